@@ -1,0 +1,1 @@
+"""Check generated images and rendered video for structural faults."""

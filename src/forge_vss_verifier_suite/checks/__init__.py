@@ -1,0 +1,1 @@
+"""Observations and assertions to violations. Pure: no pixels, models or clock."""

@@ -1,0 +1,1 @@
+"""Typed, validated values: assertions, ledgers, observations, violations and results. No I/O."""

@@ -1,0 +1,194 @@
+"""What the caller claims about a picture."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from numbers import Integral
+from typing import Any, Literal, cast, get_args
+
+from .labels import Label
+
+Relation = Literal[
+    "inside",
+    "on",
+    "supported_by",
+    "under",
+    "above",
+    "below",
+    "left_of",
+    "right_of",
+    "beside",
+    "behind",
+    "in_front_of",
+]
+LightRelation = Literal["illuminates", "casts_shadow_towards"]
+SceneType = Literal["indoor", "outdoor", "architectural", "portrait"]
+CountAssertions = Mapping[str, int | str]
+ContainmentAssertions = Mapping[str, str | Sequence[str]]
+
+MAX_LIGHTS = 8
+MAX_ASSERTIONS = 200
+DEFAULT_TOLERANCE = 0.05
+
+RELATION_PHRASES: dict[str, Relation] = {r.replace("_", " "): r for r in get_args(Relation)} | {
+    "in": "inside",
+    "inside of": "inside",
+    "on top of": "on",
+    "next to": "beside",
+    "underneath": "under",
+    "beneath": "under",
+    "to the left of": "left_of",
+    "to the right of": "right_of",
+}
+_RELATION = re.compile(f"({'|'.join(sorted(RELATION_PHRASES, key=len, reverse=True))}) (.+)", re.IGNORECASE)
+_RANGE = re.compile(r"(\d{1,9})\s*(?:(\+)|[-\N{EN DASH}]\s*(\d{1,9}))?")
+
+
+@dataclass(frozen=True)
+class CountRange:
+    """Both ends are included. A `high` of None sets no upper bound."""
+
+    low: int
+    high: int | None
+
+    @classmethod
+    def from_value(cls, value: object) -> CountRange:
+        """Read `5`, `"5"`, `"2+"` or `"2-4"`."""
+        match = _RANGE.fullmatch(str(value).strip()) if isinstance(value, str | Integral) else None
+        if match is None or int(match[3] or match[1]) < int(match[1]):
+            raise ValueError(f'{value!r} is not a count; use a whole number from 0, "2+" or "2-4"')
+        return cls(int(match[1]), None if match[2] else int(match[3] or match[1]))
+
+    def __contains__(self, count: int) -> bool:
+        return self.low <= count and (self.high is None or count <= self.high)
+
+    def to_json(self) -> int | str:
+        if self.high is None:
+            return f"{self.low}+"
+        return self.low if self.low == self.high else f"{self.low}-{self.high}"
+
+
+@dataclass(frozen=True)
+class CountClaim:
+    label: Label
+    count: CountRange
+    warn_only: bool = False
+
+    def to_json(self) -> dict[str, Any]:
+        return {"entity": self.label.text, "count": self.count.to_json(), "warn_only": self.warn_only}
+
+
+@dataclass(frozen=True, kw_only=True)
+class PairClaim:
+    """A claim about two things. `id`, `tolerance` and `warn_only` come from a ledger."""
+
+    subject: Label
+    relation: str
+    target: Label
+    id: str | None = None
+    tolerance: float = DEFAULT_TOLERANCE
+    """Slack in the relation's rule, as a share of the target's size."""
+    warn_only: bool = False
+
+    @property
+    def expected(self) -> str:
+        return f"{self.relation}_{self.target.text}"
+
+    def to_json(self) -> dict[str, Any]:
+        return vars(self) | {"subject": self.subject.text, "target": self.target.text}
+
+
+@dataclass(frozen=True, kw_only=True)
+class RelationClaim(PairClaim):
+    relation: Relation
+    subjects: int = 1
+    """How many subjects must stand in the relation."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class LightClaim(PairClaim):
+    relation: LightRelation
+
+
+@dataclass(frozen=True)
+class Claims:
+    """Everything that one call asserts. It has no place for a prompt."""
+
+    counts: tuple[CountClaim, ...] = ()
+    relations: tuple[RelationClaim, ...] = ()
+    depth_relations: tuple[RelationClaim, ...] = ()
+    """A ledger's relations for the perspective verifier."""
+    light_relations: tuple[LightClaim, ...] = ()
+    scene_type: SceneType | None = None
+    light_source_count: int = 1
+
+    def __post_init__(self) -> None:
+        if self.scene_type not in (None, *get_args(SceneType)):
+            raise ValueError(f"scene_type: {self.scene_type!r} is not one of {', '.join(get_args(SceneType))}")
+        lights = self.light_source_count
+        if isinstance(lights, bool) or not isinstance(lights, Integral) or not 1 <= lights <= MAX_LIGHTS:
+            raise ValueError(f"light_source_count: {lights!r} is not a whole number from 1 to {MAX_LIGHTS}")
+
+    @classmethod
+    def from_arguments(
+        cls,
+        count_assertions: CountAssertions | None = None,
+        containment_assertions: ContainmentAssertions | None = None,
+        scene_type: str | None = None,
+        light_source_count: int = 1,
+    ) -> Claims:
+        """Validate the arguments of the public functions. A `ValueError` names the wrong one."""
+        with _naming("count_assertions"):
+            counts = tuple(
+                CountClaim(label, CountRange.from_value(value)) for label, value in _entries(count_assertions)
+            )
+        asserted = {claim.label: claim.count.low for claim in counts}
+        with _naming("containment_assertions"):
+            relations = tuple(
+                _relation(subject, phrase, max(asserted.get(subject, 1), 1))
+                for subject, value in _entries(containment_assertions)
+                for phrase in (value if isinstance(value, list | tuple) and value else [value])
+            )
+        scene = cast(SceneType | None, scene_type)
+        return cls(counts, relations, scene_type=scene, light_source_count=light_source_count)
+
+    def to_json(self) -> dict[str, Any]:
+        pairs = (*self.relations, *self.depth_relations, *self.light_relations)
+        return {
+            "counts": [claim.to_json() for claim in self.counts],
+            "relations": [claim.to_json() for claim in pairs],
+            "scene_type": self.scene_type,
+            "light_source_count": int(self.light_source_count),
+        }
+
+
+@contextmanager
+def _naming(argument: str) -> Iterator[None]:
+    try:
+        yield
+    except ValueError as error:
+        raise ValueError(f"{argument}: {error}") from None
+
+
+def _entries(assertions: object) -> list[tuple[Label, object]]:
+    if assertions is None:
+        return []
+    if not isinstance(assertions, Mapping) or not all(isinstance(key, str) for key in assertions):
+        raise ValueError("expected a mapping whose keys are labels")
+    if len(assertions) > MAX_ASSERTIONS:
+        raise ValueError(f"at most {MAX_ASSERTIONS} labels can be checked in one call")
+    return [(Label.from_text(key), value) for key, value in assertions.items()]
+
+
+def _relation(subject: Label, phrase: object, subjects: int) -> RelationClaim:
+    match = _RELATION.fullmatch(" ".join(phrase.replace("_", " ").split())) if isinstance(phrase, str) else None
+    if match is None or match[2].lower() in ("of", "top", "top of", "front", "front of"):
+        raise ValueError(
+            f"{phrase!r} is not <relation>_<target>, such as 'inside_box'; "
+            f"the relations are {', '.join(get_args(Relation))}"
+        )
+    relation = RELATION_PHRASES[match[1].lower()]
+    return RelationClaim(subject=subject, relation=relation, target=Label.from_text(match[2]), subjects=subjects)

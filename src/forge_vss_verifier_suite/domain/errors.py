@@ -1,0 +1,21 @@
+"""Failures that become part of a result instead of a traceback."""
+
+
+class ReportableError(Exception):
+    """A failure with a stable `reason` for programs and a message that tells people what to do."""
+
+    def __init__(self, reason: str, message: str) -> None:
+        super().__init__(reason, message)
+        self.reason = reason
+        self.message = message
+
+    def __str__(self) -> str:
+        return self.message
+
+
+class MediaError(ReportableError):
+    """An image or video cannot be read: `image_unreadable`, `image_too_large`, `video_unreadable`."""
+
+
+class SourceError(ReportableError):
+    """A model gave no observation: `weights_damaged`, `weights_missing`, `model_failed`, `timeout`."""

@@ -1,0 +1,113 @@
+"""Everyday words for COCO's 80 classes."""
+
+
+def _words(text: str) -> tuple[str, ...]:
+    return tuple(word.strip() for word in text.split(","))
+
+
+COCO_CLASSES = _words("""
+    person, bicycle, car, motorcycle, airplane, bus, train, truck, boat, traffic light, fire hydrant,
+    stop sign, parking meter, bench, bird, cat, dog, horse, sheep, cow, elephant, bear, zebra, giraffe,
+    backpack, umbrella, handbag, tie, suitcase, frisbee, skis, snowboard, sports ball, kite, baseball bat,
+    baseball glove, skateboard, surfboard, tennis racket, bottle, wine glass, cup, fork, knife, spoon, bowl,
+    banana, apple, sandwich, orange, broccoli, carrot, hot dog, pizza, donut, cake, chair, couch,
+    potted plant, bed, dining table, toilet, tv, laptop, mouse, remote, keyboard, cell phone, microwave,
+    oven, toaster, sink, refrigerator, book, clock, vase, scissors, teddy bear, hair drier, toothbrush
+""")
+
+# "mouse" alone is as often the animal, so the device has a name of its own.
+_SYNONYMS = {
+    "person": "human, human being, persons, someone, somebody, individual",
+    "bicycle": "bike, pushbike",
+    "car": "automobile, motorcar",
+    "motorcycle": "motorbike, motor bike",
+    "airplane": "aeroplane, plane, aircraft",
+    "bus": "busses",
+    "truck": "lorry",
+    "traffic light": "traffic signal, stoplight, stop light",
+    "fire hydrant": "hydrant",
+    "cat": "kitty, feline",
+    "dog": "doggy, canine",
+    "cow": "cattle, cows",
+    "backpack": "rucksack, knapsack",
+    "handbag": "purse",
+    "tie": "necktie",
+    "suitcase": "luggage",
+    "frisbee": "flying disc",
+    "skis": "pair of skis, pairs of skis",
+    "baseball glove": "baseball mitt",
+    "tennis racket": "tennis racquet, racket, racquet",
+    "wine glass": "wineglass, glass of wine, glasses of wine",
+    "hot dog": "hotdog",
+    "donut": "doughnut",
+    "couch": "sofa, settee",
+    "potted plant": "houseplant, house plant, pot plant",
+    "dining table": "dinner table, kitchen table",
+    "tv": "television, tv set, television set",
+    "laptop": "laptop computer, notebook computer",
+    "computer mouse": "computer mouses",
+    "remote": "tv remote, remote control",
+    "keyboard": "computer keyboard",
+    "cell phone": "cellphone, mobile phone, smartphone, phone",
+    "microwave": "microwave oven",
+    "refrigerator": "fridge",
+    "scissors": "pair of scissors, pairs of scissors",
+    "teddy bear": "teddy",
+    "hair drier": "hair dryer, hairdryer, blow dryer",
+}
+
+_KINDS = {
+    "person": """man, woman, child, kid, boy, girl, baby, toddler, teenager, adult, lady, gentleman, guy,
+        pedestrian, player, skier, surfer, skater, cyclist, rider, worker, chef, doctor, soldier, dancer,
+        singer, musician, astronaut, student, tourist, runner, hiker, businessman, knight""",
+    "car": "taxi, sedan, suv, hatchback, sports car, race car, convertible, jeep",
+    "motorcycle": "moped, motor scooter",
+    "airplane": "jet, airliner, biplane",
+    "bus": "school bus, double decker bus",
+    "train": "locomotive, tram",
+    "truck": "pickup, pickup truck, fire truck, fire engine",
+    "boat": "ship, sailboat, yacht, canoe, kayak, ferry, rowboat",
+    "bench": "park bench",
+    "bird": """duck, goose, geese, swan, pigeon, dove, seagull, gull, crow, raven, sparrow, parrot, owl,
+        eagle, hawk, chicken, hen, rooster, penguin, flamingo, robin, peacock, hummingbird""",
+    "cat": "kitten",
+    "dog": "puppy, labrador, retriever, golden retriever, poodle, terrier, corgi, husky, pug, beagle",
+    "horse": "pony, foal, stallion, mare",
+    "sheep": "lamb, ram, ewe",
+    "cow": "bull, calf, ox",
+    "bear": "polar bear, grizzly, grizzly bear",
+    "umbrella": "parasol",
+    "sports ball": "soccer ball, football, basketball, tennis ball, baseball, volleyball",
+    "bottle": "wine bottle, water bottle, beer bottle",
+    "cup": "mug, teacup, tea cup, coffee cup, coffee mug, cup of coffee, cup of tea",
+    "sandwich": "burger, hamburger, cheeseburger",
+    "cake": "birthday cake",
+    "chair": "armchair, office chair",
+    "tv": "monitor, computer monitor",
+    "oven": "stove",
+    "clock": "alarm clock, wall clock",
+}
+
+NARROWER = {kind: noun for noun, kinds in _KINDS.items() for kind in _words(kinds)}
+"""A noun to the wider class that a COCO detector sees in it."""
+
+WIDER = {
+    "ball": ("sports ball",),
+    "table": ("dining table",),
+    "desk": ("dining table",),
+    "plant": ("potted plant",),
+    "glass": ("wine glass", "cup"),
+    "bag": ("handbag", "backpack", "suitcase"),
+    "computer": ("laptop",),
+    "mouse": ("mouse",),
+    "vehicle": ("car", "truck", "bus", "motorcycle"),
+    "animal": ("bird", "cat", "dog", "horse", "sheep", "cow", "elephant", "bear", "zebra", "giraffe"),
+    "fruit": ("apple", "banana", "orange"),
+}
+"""A noun to the classes that cover part of it: a detection shows that it is there, and none shows nothing."""
+
+NAMES = {noun: noun for noun in (*COCO_CLASSES, *_SYNONYMS, *NARROWER, *WIDER)} | {
+    word: noun for noun, words in _SYNONYMS.items() for word in _words(words)
+}
+"""Each known word to the noun that stands for it."""
+NAMES["geese"] = "goose"

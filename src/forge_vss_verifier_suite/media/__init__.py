@@ -1,0 +1,1 @@
+"""Any ordinary image or video to upright 8-bit RGB."""

@@ -1,0 +1,37 @@
+"""A decoded picture."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from ..domain.geometry import Size
+
+Pixels = NDArray[np.uint8]
+"""Height x width x 3, RGB."""
+
+WORKING_SIDE = 2048
+
+
+@dataclass(frozen=True, eq=False)
+class Picture:
+    pixels: Pixels
+    """Upright, and reduced where the long side exceeds `WORKING_SIDE`. Never written to."""
+    size: Size
+    """Of the upright picture before any reduction. All coordinates in results refer to it."""
+    sha256: str
+    frames: int = 1
+    frame_used: int = 0
+
+    def scaled(self, long_side: int, *, multiple: int = 1) -> Pixels:
+        """The pixels with their long side at `long_side`, each side rounded to a multiple."""
+        scale = long_side / max(self.size)
+        width, height = (max(round(side * scale / multiple), 1) * multiple for side in self.size)
+        return resize(self.pixels, Size(width, height))
+
+
+def resize(pixels: Pixels, size: Size) -> Pixels:
+    shrinking = size.width * size.height < pixels.shape[0] * pixels.shape[1]
+    resized = cv2.resize(pixels, size, interpolation=cv2.INTER_AREA if shrinking else cv2.INTER_CUBIC)
+    return np.asarray(resized, np.uint8)

@@ -1,0 +1,109 @@
+"""Published weights: found on disk or downloaded, and checked against a pinned hash."""
+
+from __future__ import annotations
+
+import hashlib
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from ..domain.errors import SourceError
+
+
+@dataclass(frozen=True, eq=False)
+class Checkpoint:
+    repo: str
+    revision: str
+    sha256: Mapping[str, str]
+    """Of each file that is needed."""
+    megabytes: int
+    purpose: str
+
+    @property
+    def name(self) -> str:
+        return self.repo.partition("/")[2]
+
+
+DETR = Checkpoint(
+    "facebook/detr-resnet-50",
+    "1d5f47bd3bdd2c4bbfa585418ffe6da5028b4c0b",
+    {"model.safetensors": "830f5e2eeaada8c8c8281779dcc8ab12833972eb8514ed0a35be6c1d4420ad81"},
+    167,
+    "counts and boxes",
+)
+DINOV2 = Checkpoint(
+    "facebook/dinov2-small",
+    "ed25f3a31f01632728cabb09d1542f84ab7b0056",
+    {"model.safetensors": "ae1e99fcefd534ed978cdeb8326f08030c96e28b7a81ffcbc98a857c84d14be1"},
+    88,
+    "shadows and which way is up",
+)
+SMOLVLM = Checkpoint(
+    "HuggingFaceTB/SmolVLM-256M-Instruct",
+    "d039ab0d4b9311b617e8ffec1d06c8464364aeb3",
+    {
+        "model.safetensors": "74dea5904032e5ae99a2e0eef5179e6ac0f1dedc3ab0c7c2a5d4d387c843203e",
+        "tokenizer.json": "5ece781dc8d2b2f3e2f289ca0ae50b17cfc27dd27bfe7971bb8241e0b964331a",
+    },
+    517,
+    "other labels, colours and relations",
+)
+CHECKPOINTS = (DETR, DINOV2, SMOLVLM)
+
+
+@dataclass(frozen=True)
+class WeightStore:
+    """Weights in the Hugging Face cache, or in `folder`, which has a subfolder for each model."""
+
+    folder: Path | None
+    cache: Path
+
+    def expected_path(self, checkpoint: Checkpoint, file: str) -> Path:
+        if self.folder is not None:
+            return self.folder / checkpoint.name / file
+        # The cache's documented layout. Asking the hub client instead would import its HTTP stack.
+        from huggingface_hub.constants import HF_HUB_CACHE
+
+        repo = f"models--{checkpoint.repo.replace('/', '--')}"
+        return Path(HF_HUB_CACHE, repo, "snapshots", checkpoint.revision, file)
+
+    def path(self, checkpoint: Checkpoint, file: str = "model.safetensors") -> Path:
+        """The checked file. It is downloaded if need be, unless the caller named a folder."""
+        if self.folder is None and not self.expected_path(checkpoint, file).is_file():
+            self.download(checkpoint, file)
+        return self.checked(checkpoint, file)
+
+    def download(self, checkpoint: Checkpoint, file: str, *, again: bool = False) -> None:
+        from huggingface_hub import hf_hub_download
+
+        folder = None if self.folder is None else self.folder / checkpoint.name
+        try:
+            hf_hub_download(
+                checkpoint.repo, file, revision=checkpoint.revision, local_dir=folder, force_download=again
+            )
+        except Exception as error:
+            raise SourceError(
+                "weights_missing",
+                f"{checkpoint.repo} is not on disk and could not be downloaded ({type(error).__name__}). "
+                "Run `vss models --download` when online, or name a folder in VSS_WEIGHTS.",
+            ) from error
+
+    def checked(self, checkpoint: Checkpoint, file: str) -> Path:
+        """The file, once its hash is known to be right. It is hashed again whenever it has changed."""
+        path = self.expected_path(checkpoint, file)
+        if not path.is_file():
+            raise SourceError("weights_missing", f"{path} is missing. Run `vss models --download`.")
+        stat = path.stat()
+        state = (checkpoint.sha256[file], stat.st_ino, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns)
+        stamp = self.cache / "checked" / hashlib.sha256(repr(state).encode()).hexdigest()
+        if not stamp.exists():
+            with path.open("rb") as stream:
+                if hashlib.file_digest(stream, "sha256").hexdigest() != checkpoint.sha256[file]:
+                    raise SourceError(
+                        "weights_damaged",
+                        f"{path} is damaged or is not {checkpoint.repo}. "
+                        "Run `vss models --download` to replace it.",
+                    )
+            stamp.parent.mkdir(parents=True, exist_ok=True)
+            stamp.touch()
+        return path
