@@ -1,0 +1,1 @@
+"""Hash-chained receipts of every call, and the telemetry derived from them."""
