@@ -1,0 +1,1 @@
+"""Whether measured perspective could come from a camera."""

@@ -1,0 +1,74 @@
+"""The straight structure of a picture: its line families, walls and horizon, in frame units."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from .lines import Floats, Frame, Segments
+
+NORMAL_LENS = 0.8
+"""The focal length through which distances in the picture are stated as angles: 64 degrees across."""
+
+
+@dataclass(frozen=True, eq=False)
+class Family:
+    """Segments that aim at one vanishing point."""
+
+    segments: Segments
+    point: Floats
+    """Homogeneous, of unit length."""
+    covariance: Floats
+    """3 x 3, of `point`."""
+
+    @property
+    def spread(self) -> float:
+        """The standard error of the point, in radians."""
+        return float(np.sqrt(np.trace(self.covariance)))
+
+    def elevations(self, horizons: Floats) -> tuple[Floats, Floats]:
+        """The angle between the point and each of K lines, and its standard error, in radians."""
+        depth = np.linalg.norm(self.point * (1, 1, NORMAL_LENS))
+        variance = ((horizons @ self.covariance) * horizons).sum(axis=-1)
+        return np.arctan(np.abs(horizons @ self.point) / depth), np.sqrt(np.abs(variance)) / depth
+
+
+@dataclass(frozen=True, eq=False)
+class Wall(Family):
+    """Neighbouring lines that form corners with verticals, as windows, doors and panels do.
+
+    Roofs, roads and ramps have no such corners, so only a wall's lines are taken to be level.
+    """
+
+    corners: int
+    rows: int
+    """How many distinct lines carry the corners. A stair rail has two or three."""
+
+
+@dataclass(frozen=True, eq=False)
+class Structure:
+    frame: Frame
+    segments: Segments
+    families: tuple[Family, ...] = ()
+    """Best supported first."""
+    zenith: Family | None = None
+    """The family of the verticals."""
+    walls: tuple[Wall, ...] = ()
+    horizon: Floats | None = None
+    """`[a, b, c]` with a unit normal."""
+
+
+def possible_horizons(zenith: Family, frame: Frame) -> Floats:
+    """Every horizon that these verticals allow, as K x 3 lines with unit normals.
+
+    The horizon is at right angles to the line from the principal point to the zenith. A crop can put the
+    principal point anywhere across the picture, and the focal length is unknown.
+    """
+    x, y, w = zenith.point * np.copysign(1, zenith.point[1])
+    across = np.arctan2(x - w * frame.half[0] * np.array([-1, 1]), y)
+    slack = np.radians(0.5) + 2 * np.sqrt(zenith.covariance[0, 0])
+    tilts = np.linspace(across.min() - slack, across.max() + slack, 15)
+    offsets = NORMAL_LENS * np.tan(np.radians(np.linspace(-60, 60, 241)))
+    tilt, offset = (grid.ravel() for grid in np.meshgrid(tilts, offsets))
+    return np.column_stack([np.sin(tilt), np.cos(tilt), offset])

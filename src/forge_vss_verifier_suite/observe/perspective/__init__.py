@@ -1,0 +1,1 @@
+"""Line segments, vanishing points, walls, the horizon, haze and which way is up."""
