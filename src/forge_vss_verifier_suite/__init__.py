@@ -1,1 +1,62 @@
 """Check generated images and rendered video for structural faults."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from . import api
+from .api import (
+    run_verifier_suite,
+    verify_count_containment,
+    verify_perspective_depth,
+    verify_shadow_light,
+    verify_suite,
+)
+
+if TYPE_CHECKING:
+    from . import vision as vision
+    from . import vss_ledger_adapter as vss_ledger_adapter
+    from .audit.store import MemoryStore as MemoryStore
+    from .audit.store import SQLiteStore as SQLiteStore
+    from .domain.assertions import Claims as Claims
+    from .domain.geometry import Box as Box
+    from .domain.objects import Detection as Detection
+    from .domain.results import SuiteResult as SuiteResult
+    from .domain.results import VerifierResult as VerifierResult
+    from .judge.cassettes import Cassettes as Cassettes
+    from .observe.detector import Detector as Detector
+    from .report.overlay import annotate as annotate
+    from .suite.verifier import Verifier as Verifier
+
+# Loaded on first use, so that importing the package loads no model runtime.
+_MODULES = ("vision", "vss_ledger_adapter")
+_HOMES = {
+    "Box": "domain.geometry",
+    "Cassettes": "judge.cassettes",
+    "Claims": "domain.assertions",
+    "Detection": "domain.objects",
+    "Detector": "observe.detector",
+    "MemoryStore": "audit.store",
+    "SQLiteStore": "audit.store",
+    "SuiteResult": "domain.results",
+    "Verifier": "suite.verifier",
+    "VerifierResult": "domain.results",
+    "annotate": "report.overlay",
+}
+
+__all__ = [
+    "api",
+    "run_verifier_suite",
+    "verify_count_containment",
+    "verify_perspective_depth",
+    "verify_shadow_light",
+    "verify_suite",
+]
+__all__ += [*_MODULES, *_HOMES]
+
+
+def __getattr__(name: str) -> object:
+    if name in _MODULES:
+        return import_module(f".{name}", __name__)
+    if name in _HOMES:
+        return getattr(import_module(f".{_HOMES[name]}", __name__), name)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

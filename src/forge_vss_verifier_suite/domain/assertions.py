@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from numbers import Integral
@@ -65,6 +65,12 @@ class CountRange:
     def __contains__(self, count: int) -> bool:
         return self.low <= count and (self.high is None or count <= self.high)
 
+    def overlaps(self, other: CountRange) -> bool:
+        return other.low in self or self.low in other
+
+    def covers(self, other: CountRange) -> bool:
+        return other.low in self and (self.high is None if other.high is None else other.high in self)
+
     def to_json(self) -> int | str:
         if self.high is None:
             return f"{self.low}+"
@@ -124,10 +130,14 @@ class Claims:
     light_relations: tuple[LightClaim, ...] = ()
     scene_type: SceneType | None = None
     light_source_count: int = 1
+    unread: int = 0
+    """How many parts of the caller's request became no claim, and so keep the verdict from PASS."""
 
     def __post_init__(self) -> None:
         if self.scene_type not in (None, *get_args(SceneType)):
-            raise ValueError(f"scene_type: {self.scene_type!r} is not one of {', '.join(get_args(SceneType))}")
+            raise ValueError(
+                f"scene_type: {self.scene_type!r} is not one of {', '.join(get_args(SceneType))}"
+            )
         lights = self.light_source_count
         if isinstance(lights, bool) or not isinstance(lights, Integral) or not 1 <= lights <= MAX_LIGHTS:
             raise ValueError(f"light_source_count: {lights!r} is not a whole number from 1 to {MAX_LIGHTS}")
@@ -155,13 +165,50 @@ class Claims:
         scene = cast(SceneType | None, scene_type)
         return cls(counts, relations, scene_type=scene, light_source_count=light_source_count)
 
+    @classmethod
+    def from_text(
+        cls, counts: Iterable[str], relations: Iterable[str], scene_type: str | None = None, lights: int = 1
+    ) -> Claims:
+        """Read assertions as they are typed: `birds=5` and `cat=inside_box`."""
+        counted: dict[str, str] = {}
+        for label, count in map(_sides, counts):
+            if counted.setdefault(label, count) != count:
+                raise ValueError(f"{label!r} is given two different counts")
+        related: dict[str, list[str]] = {}
+        for subject, phrase in map(_sides, relations):
+            related.setdefault(subject, []).append(phrase)
+        return cls.from_arguments(counted, related, scene_type, lights)
+
+    @property
+    def pairs(self) -> tuple[PairClaim, ...]:
+        return (*self.relations, *self.depth_relations, *self.light_relations)
+
+    @property
+    def nouns(self) -> tuple[str, ...]:
+        """Everything that is named, sorted."""
+        paired = {label.noun for claim in self.pairs for label in (claim.subject, claim.target)}
+        return tuple(sorted(paired | {claim.label.noun for claim in self.counts}))
+
+    def __add__(self, other: Claims) -> Claims:
+        """The claims of both. A count, scene type or number of lights that `other` states takes precedence."""
+        recounted = {claim.label for claim in other.counts}
+        return Claims(
+            tuple(claim for claim in self.counts if claim.label not in recounted) + other.counts,
+            tuple(dict.fromkeys(self.relations + other.relations)),
+            self.depth_relations + other.depth_relations,
+            self.light_relations + other.light_relations,
+            other.scene_type or self.scene_type,
+            other.light_source_count if other.light_source_count > 1 else self.light_source_count,
+            self.unread + other.unread,
+        )
+
     def to_json(self) -> dict[str, Any]:
-        pairs = (*self.relations, *self.depth_relations, *self.light_relations)
         return {
             "counts": [claim.to_json() for claim in self.counts],
-            "relations": [claim.to_json() for claim in pairs],
+            "relations": [claim.to_json() for claim in self.pairs],
             "scene_type": self.scene_type,
             "light_source_count": int(self.light_source_count),
+            "unread": self.unread,
         }
 
 
@@ -171,6 +218,13 @@ def _naming(argument: str) -> Iterator[None]:
         yield
     except ValueError as error:
         raise ValueError(f"{argument}: {error}") from None
+
+
+def _sides(text: str) -> tuple[str, str]:
+    if text.count("=") != 1:
+        raise ValueError(f"{text!r} is not one assertion, such as birds=5 or cat=inside_box")
+    left, _, right = text.partition("=")
+    return left.strip(), right.strip()
 
 
 def _entries(assertions: object) -> list[tuple[Label, object]]:
@@ -184,11 +238,15 @@ def _entries(assertions: object) -> list[tuple[Label, object]]:
 
 
 def _relation(subject: Label, phrase: object, subjects: int) -> RelationClaim:
-    match = _RELATION.fullmatch(" ".join(phrase.replace("_", " ").split())) if isinstance(phrase, str) else None
+    match = (
+        _RELATION.fullmatch(" ".join(phrase.replace("_", " ").split())) if isinstance(phrase, str) else None
+    )
     if match is None or match[2].lower() in ("of", "top", "top of", "front", "front of"):
         raise ValueError(
             f"{phrase!r} is not <relation>_<target>, such as 'inside_box'; "
             f"the relations are {', '.join(get_args(Relation))}"
         )
     relation = RELATION_PHRASES[match[1].lower()]
-    return RelationClaim(subject=subject, relation=relation, target=Label.from_text(match[2]), subjects=subjects)
+    return RelationClaim(
+        subject=subject, relation=relation, target=Label.from_text(match[2]), subjects=subjects
+    )

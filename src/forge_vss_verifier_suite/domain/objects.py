@@ -12,7 +12,9 @@ from typing import Literal
 from .assertions import Relation
 from .geometry import Box
 
-Doubt = Literal["occlusion_overlap", "frame_edge", "reflection", "neighbouring_label", "faint_detection"]
+Doubt = Literal[
+    "occlusion_overlap", "frame_edge", "reflection", "neighbouring_label", "faint_detection", "colour_unclear"
+]
 
 
 @dataclass(frozen=True)
@@ -46,6 +48,8 @@ class Census:
     """How many further instances the source is expected to have overlooked."""
     counted_as: str | None = None
     """The wider class that was really counted, such as `person` for `man`."""
+    partial: bool = False
+    """The source knows only some kinds of the noun, such as sports balls among balls."""
 
 
 @dataclass(frozen=True)
@@ -71,6 +75,13 @@ class IsThere:
 
 
 @dataclass(frozen=True)
+class AreSeveral:
+    """Given that there is a `noun`, is there more than one?"""
+
+    noun: str
+
+
+@dataclass(frozen=True)
 class Holds:
     """Does some `subject` stand in `relation` to some `target`?"""
 
@@ -79,7 +90,8 @@ class Holds:
     target: str
 
 
-Question = Where | WhatColour | IsThere | Holds
+YesOrNo = IsThere | AreSeveral | Holds
+Question = Where | WhatColour | YesOrNo
 
 
 @dataclass(frozen=True)
@@ -87,7 +99,7 @@ class Evidence:
     """The answers so far. A noun without a census is unknown, which is not the same as absent."""
 
     censuses: Mapping[str, Census] = field(default_factory=dict)
-    beliefs: Mapping[IsThere | Holds, float] = field(default_factory=dict)
+    beliefs: Mapping[YesOrNo, float] = field(default_factory=dict)
     """The calibrated probability of yes."""
     models: tuple[str, ...] = ()
     model_fallback: bool | None = None

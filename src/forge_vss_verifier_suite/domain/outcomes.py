@@ -66,7 +66,9 @@ def passed(kind: str, message: str, confidence: float, **fields: Unpack[CheckFie
     return Outcome(_check(kind, "PASS", message, confidence, fields))
 
 
-def failed(kind: str, found: Sequence[Violation], confidence: float, **fields: Unpack[CheckFields]) -> Outcome:
+def failed(
+    kind: str, found: Sequence[Violation], confidence: float, **fields: Unpack[CheckFields]
+) -> Outcome:
     """Clearly measured faults, which become hard violations."""
     message = " ".join(v["message"] for v in found)
     return Outcome(_check(kind, "FAIL", message, confidence, fields), tuple(found))

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+import ml_dtypes
 import numpy as np
 import safetensors
 from numpy.typing import ArrayLike, NDArray
@@ -14,6 +15,10 @@ from .runtime import ops, ov
 
 Node = Any
 """An OpenVINO node. Nodes take `+`, `-`, `*` and `/`."""
+
+
+IMAGENET = ((0.485, 0.456, 0.406), (0.229, 0.224, 0.225))
+"""The mean and deviation that `image_input` needs for most backbones."""
 
 
 def constant(values: ArrayLike) -> Node:
@@ -61,27 +66,23 @@ class Weights:
     """A safetensors file's float tensors by name, and layers that are named by their prefix."""
 
     def __init__(self, path: Path) -> None:
-        self._tensors = dict(safetensors.deserialize(path.read_bytes()))
+        self._file: Any = safetensors.safe_open(path, "numpy")
+        self._names = set(self._file.keys())
 
     def __getitem__(self, name: str) -> NDArray[np.float32]:
-        tensor = self._tensors[name]
-        if tensor["dtype"] == "BF16":  # The upper half of a float32; NumPy has no type for it.
-            flat = (np.frombuffer(tensor["data"], np.uint16).astype(np.uint32) << 16).view(np.float32)
-        else:
-            flat = np.frombuffer(tensor["data"], f"float{tensor['dtype'][1:]}")
-        return flat.astype(np.float32, copy=False).reshape(tensor["shape"])
+        return np.asarray(self._file.get_tensor(name), np.float32)
 
     def node(self, name: str) -> Node:
         """The tensor as a constant. One stored in 16 bits stays that size in memory."""
-        tensor = self._tensors[name]
-        if tensor["dtype"] != "BF16":
-            return constant(self[name])
-        stored = ov.Tensor(np.frombuffer(tensor["data"], np.float16), tensor["shape"], ov.Type.bf16)
-        return ops.convert(ov.op.Constant(stored, shared_memory=True), np.float32)
+        tensor = self._file.get_tensor(name)
+        if tensor.dtype != ml_dtypes.bfloat16:
+            return constant(tensor)
+        stored = ov.Tensor(tensor.view(np.float16), list(tensor.shape), ov.Type.bf16)
+        return ops.convert(ov.op.Constant(stored, shared_memory=False), np.float32)
 
     def linear(self, x: Node, name: str) -> Node:
         y = ops.matmul(x, self.node(f"{name}.weight"), False, True)
-        return y + constant(self[f"{name}.bias"]) if f"{name}.bias" in self._tensors else y
+        return y + constant(self[f"{name}.bias"]) if f"{name}.bias" in self._names else y
 
     def layer_norm(self, x: Node, name: str, epsilon: float) -> Node:
         normal = ops.mvn(x, np.array([-1]), True, epsilon, "inside_sqrt")

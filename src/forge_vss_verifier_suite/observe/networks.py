@@ -4,22 +4,19 @@ from __future__ import annotations
 
 import hashlib
 import inspect
-import io
 import logging
 import os
-import platform
 import queue
 import threading
 import time
 import zlib
-from collections import defaultdict
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
 
 import filelock
-import platformdirs
+import numpy as np
 from numpy.typing import NDArray
 
 from .graph import Weights
@@ -42,26 +39,31 @@ class Network:
     shipped: tuple[Path, ...] = ()
     """Weights in this package that `build` also reads."""
 
+    def recipe(self) -> str:
+        """A digest of everything that decides the graph."""
+        files = (Path(inspect.getfile(self.build)), Path(inspect.getfile(Weights)), *self.shipped)
+        return _digest(dict(self.checkpoint.sha256), [zlib.crc32(file.read_bytes()) for file in files])
+
 
 class Networks:
     """Runs networks for any number of threads, `concurrency` calls of each at a time."""
 
     def __init__(
-        self, weights: str | os.PathLike[str] | None = None, *, precision: Precision = "auto", concurrency: int = 1
+        self,
+        weights: str | os.PathLike[str] | None = None,
+        *,
+        precision: Precision = "auto",
+        concurrency: int = 1,
     ) -> None:
-        folder = weights or os.environ.get("VSS_WEIGHTS")
-        cache = Path(os.environ.get("VSS_CACHE") or platformdirs.user_cache_path("vss")).expanduser()
-        self.store = WeightStore(Path(folder).expanduser() if folder else None, cache)
-        self.precision = precision
-        self.last_busy_preparing = 0.0
-        """When a download or conversion last ran, on the clock of `time.monotonic`; infinite during one."""
+        self.store = WeightStore.configured(weights)
+        self._precision = precision
         self._concurrency = concurrency
-        self._preparing = 0
-        self._idle: dict[Network, queue.LifoQueue[Any]] = {}
-        self._locks: defaultdict[Network, threading.Lock] = defaultdict(threading.Lock)
+        self._compiled: dict[Network, Any] = {}
+        self._blobs: list[NDArray[np.uint8]] = []  # A compiled model points into its blob without owning it.
+        self._processes: dict[int, _ProcessState] = {}
 
     def run(self, network: Network, *inputs: NDArray[Any]) -> tuple[NDArray[Any], ...]:
-        idle = self.load(network)
+        idle = self._state.idle.get(network) or self.load(network)
         request = idle.get()
         try:
             return tuple(request.infer(inputs).to_tuple())
@@ -70,16 +72,69 @@ class Networks:
 
     def load(self, network: Network) -> queue.LifoQueue[Any]:
         """Download, check, convert and compile as far as is needed. Returns the idle infer requests."""
-        with self._locks[network]:
-            if network not in self._idle:
-                compiled = self._compiled(network)
-                self._idle[network] = queue.LifoQueue()
+        state = self._state
+        # One at a time, since each conversion briefly holds its weights several times over.
+        with state.loading:
+            if network not in state.idle:
+                if network not in self._compiled:
+                    self._compiled[network] = self._compile(network)
+                idle: queue.LifoQueue[Any] = queue.LifoQueue()
                 for _ in range(self._concurrency):
-                    self._idle[network].put(compiled.create_infer_request())
-        return self._idle[network]
+                    idle.put(self._compiled[network].create_infer_request())
+                state.idle[network] = idle
+                state.loaded_at = time.monotonic()
+        return state.idle[network]
 
-    def _compiled(self, network: Network) -> Any:
-        path = self.store.path(network.checkpoint)
+    def ready_since(self) -> float:
+        """When the latest load ended, on the clock of `time.monotonic`; the present while one is running."""
+        return time.monotonic() if self._state.loading.locked() else self._state.loaded_at
+
+    @property
+    def _state(self) -> _ProcessState:
+        return self._processes.get(os.getpid()) or self._processes.setdefault(os.getpid(), _ProcessState())
+
+    def _compile(self, network: Network) -> Any:
+        weights = self.store.path(network.checkpoint)
         core = ov.Core()
-        config = {"NUM_STREAMS": self._concurrency, "ENABLE_CPU_PINNING": False}
-        return core.compile_model(network.build(Weights(path)), "CPU", config)
+        config: dict[str, Any] = {"NUM_STREAMS": self._concurrency, "ENABLE_CPU_PINNING": False}
+        features = core.get_property("CPU", "OPTIMIZATION_CAPABILITIES")
+        # Elsewhere the runtime would choose f16, whose range these networks were not checked in.
+        fast = self._precision == "auto" and "BF16" in features
+        config["INFERENCE_PRECISION_HINT"] = "bf16" if fast else "f32"
+        processor = core.get_property("CPU", "FULL_DEVICE_NAME"), features
+        folder = self.store.cache / "compiled" / f"{network.name}-{_digest(processor, config)}"
+        recipe = _digest(ov.get_version(), network.recipe())
+        folder.mkdir(parents=True, exist_ok=True)
+        with filelock.FileLock(folder / "lock"):
+            for path in folder.glob(f"{recipe}.*.blob"):
+                blob = np.memmap(path, np.uint8, "c") if path.stat().st_size else np.empty(0, np.uint8)
+                if path.name == f"{recipe}.{zlib.crc32(blob.data):08x}.blob":
+                    self._blobs.append(blob)
+                    return core.import_model(ov.Tensor(blob, shared_memory=True), "CPU", config)
+                logger.warning("%s is damaged and will be made again", path)
+            logger.info("compiling %s for this processor", network.name)
+            compiled = core.compile_model(network.build(Weights(weights)), "CPU", config)
+            _save(compiled.export_model().getbuffer(), folder, recipe)
+            return compiled
+
+
+@dataclass
+class _ProcessState:
+    """What a forked child must not inherit, since a thread that it does not have may be holding it."""
+
+    loading: threading.Lock = field(default_factory=threading.Lock)
+    idle: dict[Network, queue.LifoQueue[Any]] = field(default_factory=dict)
+    loaded_at: float = 0.0
+
+
+def _digest(*parts: object) -> str:
+    return hashlib.sha256(repr(parts).encode()).hexdigest()[:16]
+
+
+def _save(blob: memoryview, folder: Path, recipe: str) -> None:
+    """Replace what is cached. The name carries a checksum, and appears only once the file is whole."""
+    for stale in folder.glob("*.blob"):
+        stale.unlink()
+    partial = folder / "partial"
+    partial.write_bytes(blob)
+    partial.replace(folder / f"{recipe}.{zlib.crc32(blob):08x}.blob")

@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 import hashlib
+import os
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
+
+import platformdirs
 
 from ..domain.errors import SourceError
 
@@ -57,6 +60,13 @@ class WeightStore:
 
     folder: Path | None
     cache: Path
+    """For what is made from them."""
+
+    @classmethod
+    def configured(cls, folder: str | os.PathLike[str] | None = None) -> WeightStore:
+        folder = folder or os.environ.get("VSS_WEIGHTS")
+        cache = os.environ.get("VSS_CACHE") or platformdirs.user_cache_path("vss")
+        return cls(Path(folder).expanduser() if folder else None, Path(cache).expanduser())
 
     def expected_path(self, checkpoint: Checkpoint, file: str) -> Path:
         if self.folder is not None:

@@ -1,0 +1,157 @@
+"""Asserted counts against a census, or against a witness's word where nothing can locate the label."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from ..domain.assertions import CountClaim, CountRange
+from ..domain.geometry import Box, Size, location_hint
+from ..domain.labels import Label
+from ..domain.objects import AreSeveral, Census, Evidence, IsThere, Question, WhatColour, Where
+from ..domain.outcomes import Outcome, held, passed, unchecked, violation
+from ..domain.results import CheckFields, ViolationFields
+from .tallies import SURE, Tally, instances_of, unmet
+
+# A count passes from this probability, and is ruled out below this share of the likeliest count's.
+PASS_FROM = 0.6
+POSSIBLE_FROM = 0.2
+
+WAY_OUT = "Use the hybrid or hosted backend, or an open-vocabulary detector."
+
+
+def check_counts(claims: Sequence[CountClaim], evidence: Evidence, size: Size) -> list[Outcome]:
+    outcomes = []
+    for claim in claims:
+        label, fields = claim.label, CheckFields(entity=claim.label.text, expected=claim.count.to_json())
+        census = evidence.censuses.get(label.noun)
+        questions: list[Question] = [Where(label.noun)]
+        if census is None:
+            outcome = _on_a_witness(claim, evidence, fields)
+            questions.append(IsThere(label.noun, label.colour))
+            if claim.count.high != 0 and claim.count != CountRange(1, None):
+                questions.append(AreSeveral(label.noun))
+        else:
+            outcome = _on_a_census(claim, _pooled(claim, claims, evidence), census, size, fields)
+            if label.colour:
+                questions.append(WhatColour(label.noun))
+        outcomes.append(replace(outcome, questions=tuple(questions)))
+    return outcomes
+
+
+def _pooled(claim: CountClaim, claims: Sequence[CountClaim], evidence: Evidence) -> CountRange:
+    """The total that is asserted of the class that was counted: a man and a woman are two people."""
+    wider = evidence.censuses[claim.label.noun].counted_as
+    if wider is None or claim.label.colour or not claim.count.low:
+        return claim.count
+    kinds = {
+        other.label: other.count
+        for other in (*claims, claim)
+        if (census := evidence.censuses.get(other.label.noun))
+        and census.counted_as == wider
+        and not other.label.colour
+    }
+    highs = [count.high for count in kinds.values() if count.high is not None]
+    return CountRange(sum(c.low for c in kinds.values()), sum(highs) if len(highs) == len(kinds) else None)
+
+
+def _on_a_census(
+    claim: CountClaim, wanted: CountRange, census: Census, size: Size, fields: CheckFields
+) -> Outcome:
+    label = claim.label
+    instances = instances_of(label, census)
+    tally = Tally.of([instance.probability for instance in instances], census.missed)
+    chance, possible, seen = tally.chance(wanted), tally.possible(POSSIBLE_FROM), tally.likeliest
+    note = _caveat(label, census)
+    if chance >= PASS_FROM:
+        seen = tally.likeliest_within(wanted)
+        fields["measured"] = seen
+        return passed("count", f"{label.text}: saw {seen}, as asserted.{note}", chance, **fields)
+
+    # Others of the wider class may be of another kind, and a partial census overlooks whole kinds.
+    if census.counted_as:
+        possible = CountRange(0, possible.high)
+    if census.partial:
+        possible = CountRange(possible.low, None)
+    place = ViolationFields(entity=label.text, expected=claim.count.to_json())
+    if not possible.overlaps(claim.count):
+        place |= _place([instance.box for instance in instances[:seen]], size)
+        fields["measured"] = place["observed"] = seen
+        message = f"{label.text}: expected {claim.count.to_json()}, saw {seen}.{note}"
+        found = violation("count_mismatch", 0.9, message, deviation=True, **place)
+        return unmet("count", found, 1 - chance / (chance + tally.chances[seen]), claim.warn_only, fields)
+
+    doubtful = min(instances, key=lambda instance: abs(instance.probability - 0.5), default=None)
+    likely = str(possible.to_json())
+    reason = "class_differs" if note else (doubtful and doubtful.doubt) or "faint_detection"
+    place |= _place([doubtful.box] if doubtful else [], size)
+    place |= {"reason": reason, "likely_count": likely}
+    fields |= {"measured": likely, "reason": reason}
+    message = (
+        f"{label.text}: expected {claim.count.to_json()}, and there could be {likely} ({_WHY[reason]}).{note}"
+    )
+    return held(
+        "count", [violation("count_ambiguous", 0.4, message, deviation=False, **place)], 0.4, **fields
+    )
+
+
+_WHY = {
+    "occlusion_overlap": "some overlap",
+    "frame_edge": "one is cut by the frame",
+    "reflection": "one may be a reflection",
+    "neighbouring_label": "one may be something similar",
+    "faint_detection": "not all are clear",
+    "colour_unclear": "the colour is not clear",
+    "class_differs": "the detector has no class for just this",
+}
+
+
+def _caveat(label: Label, census: Census) -> str:
+    if census.counted_as:
+        return f" Counted as {census.counted_as}: the detector cannot tell which of them is a {label.noun}."
+    return f" The detector knows only some kinds of {label.noun}." if census.partial else ""
+
+
+def _place(boxes: Sequence[Box], size: Size) -> ViolationFields:
+    if not boxes:
+        return {"location_hint": "whole_frame"}
+    box = Box.around(boxes)
+    return {"bbox_xyxy": box.to_json(), "location_hint": location_hint(box.centre, size)}
+
+
+def _on_a_witness(claim: CountClaim, evidence: Evidence, fields: CheckFields) -> Outcome:
+    """A witness tells none from one from several. With no box to show, its word never fails a picture."""
+    label, wanted = claim.label, claim.count
+    present = evidence.beliefs.get(IsThere(label.noun, label.colour))
+    if present is None or 1 - SURE < present < SURE:
+        fields["reason"] = "label_unknown"
+        return unchecked("count", f"{label.text}: could not tell whether any is there. {WAY_OUT}", **fields)
+
+    several = evidence.beliefs.get(AreSeveral(label.noun), 0.5)
+    if present < 0.5:
+        seen, chance = CountRange(0, 0), 1 - present
+    elif several <= 1 - SURE:
+        seen, chance = CountRange(1, 1), present * (1 - several)
+    elif several >= SURE and not label.colour:
+        seen, chance = CountRange(2, None), present * several
+    else:
+        seen, chance = CountRange(1, None), present
+    said = f"{label.text}: the vision-language model sees {seen.to_json() or 'none'}"
+    if wanted.covers(seen):
+        fields["measured"] = seen.to_json()
+        return passed("count", f"{said}, as asserted.", chance, **fields)
+    if wanted.overlaps(seen):
+        fields |= {"measured": seen.to_json(), "reason": "cannot_count"}
+        return unchecked("count", f"{said} but cannot count them. {WAY_OUT}", **fields)
+    fields["reason"] = "no_boxes"
+    found = violation(
+        "count_ambiguous",
+        0.4,
+        f"{said}, where {wanted.to_json()} was expected, but has no boxes to show. {WAY_OUT}",
+        deviation=False,
+        entity=label.text,
+        expected=wanted.to_json(),
+        likely_count=str(seen.to_json()),
+        reason="no_boxes",
+    )
+    return held("count", [found], chance, **fields)

@@ -1,0 +1,112 @@
+"""Options and output that several commands share."""
+
+from __future__ import annotations
+
+import functools
+import json
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import click
+
+from ..report.text import printable
+
+EXIT_STATUS = {"PASS": 0, "FAIL": 1, "HOLD": 3, "ERROR": 4}
+
+Command = Callable[..., Any]
+
+
+def echo_json(value: object) -> None:
+    click.echo(json.dumps(value, indent=2))
+
+
+@contextmanager
+def wrong_usage() -> Iterator[None]:
+    """Report a `ValueError` about an argument as wrong usage."""
+    try:
+        yield
+    except ValueError as error:
+        raise click.UsageError(printable(str(error))) from None
+
+
+def _with_options(command: Command, *options: Callable[[Command], Command]) -> Command:
+    return functools.reduce(lambda inner, option: option(inner), reversed(options), command)
+
+
+def claim_options(command: Command) -> Command:
+    """Passes `claims`."""
+
+    @functools.wraps(command)
+    def with_claims(
+        count: list[str], relation: list[str], scene: str | None, lights: int, **rest: Any
+    ) -> Any:
+        from ..domain.assertions import Claims
+
+        with wrong_usage():
+            claims = Claims.from_text(count, relation, scene, lights)
+        return command(claims=claims, **rest)
+
+    return _with_options(
+        with_claims,
+        click.option("--count", multiple=True, metavar="LABEL=N", help="birds=5, dogs=2+ or cars=2-4."),
+        click.option("--relation", multiple=True, metavar="SUBJECT=RELATION_TARGET", help="cat=inside_box."),
+        click.option(
+            "--scene",
+            type=click.Choice(["indoor", "outdoor", "architectural", "portrait"], case_sensitive=False),
+            help="Chooses which perspective tests apply.",
+        ),
+        click.option(
+            "--lights", type=int, default=1, show_default=True, help="How many lights may cast shadows."
+        ),
+    )
+
+
+def verifier_options(command: Command) -> Command:
+    """Passes `settings`, the keywords of a `Verifier`."""
+
+    @functools.wraps(command)
+    def with_settings(cassettes: Path | None, record: bool, **rest: Any) -> Any:
+        settings = {key: rest.pop(key) for key in ("backend", "ladder", "detector", "weights")}
+        if record and cassettes is None:
+            raise click.UsageError("--record needs --cassettes")
+        if cassettes is not None:
+            from ..judge.cassettes import Cassettes
+
+            settings["cassettes"] = Cassettes(cassettes, record=record)
+        return command(settings={key: value for key, value in settings.items() if value is not None}, **rest)
+
+    folder = click.Path(file_okay=False, path_type=Path)
+    return _with_options(
+        with_settings,
+        click.option(
+            "--backend",
+            type=click.Choice(["local", "hosted", "hybrid"]),
+            help="local needs no key; hosted and hybrid upload the picture.  [default: VSS_BACKEND, or local]",
+        ),
+        click.option(
+            "--models", "ladder", metavar="PROVIDER:MODEL,...", help="The hosted models to try in turn."
+        ),
+        click.option("--cassettes", type=folder, help="Replay hosted replies from this folder."),
+        click.option(
+            "--record", is_flag=True, help="Call the model where --cassettes has no reply, and keep it."
+        ),
+        click.option(
+            "--detector", metavar="NAME", help="Count with this transformers model, by name or folder."
+        ),
+        click.option("--weights", type=folder, help="A folder of local weights.  [default: VSS_WEIGHTS]"),
+    )
+
+
+only_option = click.option(
+    "--only",
+    "verifiers",
+    multiple=True,
+    type=click.Choice(["count_containment", "perspective_depth", "shadow_light"]),
+    callback=lambda ctx, param, names: list(names) or None,
+    help="Run this verifier and no other. May be repeated.",
+)
+json_option = click.option(
+    "--json", "as_json", is_flag=True, help="Print the result as JSON and nothing else."
+)
