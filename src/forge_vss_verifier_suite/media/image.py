@@ -3,33 +3,88 @@
 import hashlib
 import io
 import os
-from pathlib import Path
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any, BinaryIO, Protocol
 
-import numpy as np
-from numpy.typing import ArrayLike
-from PIL import Image, ImageOps
+from PIL import Image
 
 from ..domain.errors import MediaError
 from ..domain.geometry import Size
-from .picture import WORKING_SIDE, Picture
+from .arrays import array_raster, as_array
+from .display import upright_size
+from .files import open_file
+from .picture import WORKING_SIDE, Picture, check_size
+from .stills import Still, read_still
 
-ImageSource = str | os.PathLike[str] | bytes | Image.Image | ArrayLike | Picture
+
+class Array(Protocol):
+    """A NumPy array, or a tensor of torch, JAX and the like."""
+
+    def __array__(self) -> Any: ...
+
+
+ImageSource = (
+    str | os.PathLike[str] | bytes | bytearray | memoryview | io.BytesIO | Image.Image | Array | Picture
+)
 
 
 def load_image(source: ImageSource) -> Picture:
+    """Decode `source` as a viewer shows it, leaving it unchanged.
+
+    Raises `MediaError` for a picture that cannot be read, and `ValueError` for an argument that is no picture.
+    """
     if isinstance(source, Picture):
         return source
+    if isinstance(source, str | os.PathLike):
+        with open_file(source, "image_unreadable") as file:
+            return _from_file(file)
+    if isinstance(source, bytes | bytearray | memoryview | io.BytesIO):
+        return _from_file(io.BytesIO(source.getvalue() if isinstance(source, io.BytesIO) else source))
+    if isinstance(source, Image.Image):
+        if not source.width or not source.height:
+            raise ValueError("image_path: the PIL image has no pixels")
+        check_size(Size(*source.size))
+        with _decoding():
+            return _picture(Still.from_pillow(source))
+    array = as_array(source)
+    size = Size(array.shape[1], array.shape[0])
+    check_size(size)
+    return _picture(Still(array_raster(array), size))
+
+
+def _from_file(file: BinaryIO) -> Picture:
+    with _decoding():
+        still = read_still(file)
+        file.seek(0)
+        return _picture(still, hashlib.file_digest(file, "sha256").hexdigest())  # type: ignore[arg-type]
+
+
+def _picture(still: Still, sha256: str | None = None) -> Picture:
+    pixels = still.raster.shown(WORKING_SIDE)
+    size = upright_size(still.size, still.raster.orientation)
+    if sha256 is None:
+        digest = hashlib.sha256(f"{size.width}x{size.height}:".encode())
+        digest.update(pixels)
+        if max(size) > WORKING_SIDE:  # Pictures that differ can be equal once reduced.
+            for band in still.raster.bands():
+                digest.update(band.tobytes())
+        sha256 = digest.hexdigest()
+    return Picture(pixels, size, sha256, still.frames, still.frame_used)
+
+
+@contextmanager
+def _decoding() -> Iterator[None]:
     try:
-        if isinstance(source, str | os.PathLike):
-            source = Path(source).read_bytes()
-        if isinstance(source, bytes):
-            data, image = source, ImageOps.exif_transpose(Image.open(io.BytesIO(source)))
-        else:
-            image = source if isinstance(source, Image.Image) else Image.fromarray(np.asarray(source))
-            data = image.tobytes()
-        image = image.convert("RGB")
-    except OSError as error:
-        raise MediaError("image_unreadable", f"The image cannot be read: {error}") from error
-    size = Size(*image.size)
-    image.thumbnail((WORKING_SIDE, WORKING_SIDE))
-    return Picture(np.asarray(image), size, hashlib.sha256(data).hexdigest())
+        yield
+    except MediaError:
+        raise
+    except (Image.DecompressionBombError, MemoryError) as error:
+        raise MediaError(
+            "image_too_large", "The image is too large to decode. Scale it down first."
+        ) from error
+    except Exception as error:  # On damaged data the decoders raise almost anything.
+        cause = str(error).strip() or type(error).__name__
+        raise MediaError(
+            "image_unreadable", f"The image cannot be decoded ({cause}). Save or copy it again."
+        ) from error
