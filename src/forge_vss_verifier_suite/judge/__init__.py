@@ -1,0 +1,1 @@
+"""The paid seam: providers, the fallback ladder and cassettes."""

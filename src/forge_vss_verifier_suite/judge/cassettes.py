@@ -1,0 +1,58 @@
+"""Recorded replies: a directory with one JSON envelope for each request."""
+
+from __future__ import annotations
+
+import json
+import os
+import uuid
+from pathlib import Path
+
+from pydantic import TypeAdapter
+
+from .errors import CassetteMiss
+from .request import Envelope
+
+_ENVELOPE = TypeAdapter(Envelope)
+HOW_TO_RECORD = "Record it with --record, Cassettes(directory, record=True) or pytest --vss-record."
+
+
+class Cassettes:
+    """Replays recordings and sends nothing. With `record`, what is missing is asked for and stored."""
+
+    def __init__(self, directory: str | os.PathLike[str], record: bool = False) -> None:
+        self.directory = Path(directory).expanduser().absolute()
+        self.record = record
+        if self.directory.is_file():
+            raise ValueError(f"cassettes: {self.directory} is a file; name a directory")
+
+    @classmethod
+    def from_environment(cls) -> Cassettes | None:
+        directory = os.environ.get("VSS_CASSETTES")
+        return cls(directory, os.environ.get("VSS_RECORD") == "1") if directory else None
+
+    def __repr__(self) -> str:
+        return f"Cassettes({str(self.directory)!r}, record={self.record})"
+
+    def load(self, key: str) -> Envelope | None:
+        path = self._path(key)
+        try:
+            return _ENVELOPE.validate_python(json.loads(path.read_bytes()))
+        except FileNotFoundError:
+            return None
+        except (OSError, ValueError):
+            if self.record:
+                return None
+            raise CassetteMiss(f"{path} is damaged, or not a cassette of format 1. {HOW_TO_RECORD}") from None
+
+    def save(self, envelope: Envelope) -> None:
+        """A reader sees the whole file or none of it."""
+        self.directory.mkdir(parents=True, exist_ok=True)
+        draft = self.directory / f".{uuid.uuid4().hex}.tmp"
+        try:
+            draft.write_text(json.dumps(envelope, indent=2) + "\n", encoding="ascii")
+            draft.replace(self._path(envelope["key"]))
+        finally:
+            draft.unlink(missing_ok=True)
+
+    def _path(self, key: str) -> Path:
+        return self.directory / f"{key}.json"

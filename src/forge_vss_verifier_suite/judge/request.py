@@ -1,0 +1,69 @@
+"""What is sent to a model, what comes back, and the key that ties the two together."""
+
+import hashlib
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from typing_extensions import TypedDict
+
+from .rungs import Rung
+
+
+@dataclass(frozen=True)
+class Request:
+    prompt: str
+    frames: Sequence[bytes] = ()
+    """Encoded pictures; none for a request of text alone."""
+    max_tokens: int = 4096
+    schema: Mapping[str, Any] | None = None
+    """A JSON Schema with closed objects, for the providers that can enforce one."""
+    source_sha256: str | None = None
+    """Of the picture that the frames were made from. It stands for them in the key, because resizing and
+    encoding can hide a changed pixel, and give other bytes on another machine."""
+
+    def key(self, rung: Rung) -> str:
+        return request_key(rung, vars(self) | ({"frames": None} if self.source_sha256 else {}))
+
+
+class Usage(TypedDict):
+    input_tokens: int | None
+    output_tokens: int | None
+
+
+class Envelope(TypedDict):
+    """A model's raw reply with its provenance: what a cassette stores."""
+
+    format_version: Literal[1]
+    key: str
+    text: str
+    provider: str
+    model: str
+    served_model: str | None
+    """The model's id as the provider reported it."""
+    endpoint: str
+    fallback: bool
+    """Whether an earlier rung of the ladder had been passed over."""
+    prompt: str
+    frames_sha256: list[str]
+    max_tokens: int
+    stop_reason: str | None
+    usage: Usage
+    cost_usd: float | None
+    latency_ms: float
+    recorded_at: str
+
+
+def frame_digests(frames: Sequence[bytes]) -> list[str]:
+    return [hashlib.sha256(frame).hexdigest() for frame in frames]
+
+
+def request_key(rung: Rung, arguments: Mapping[str, Any]) -> str:
+    """A digest of the model, its address and all the arguments that are not None."""
+    described = {name: value for name, value in arguments.items() if value is not None} | {
+        "prompt": arguments["prompt"].strip(),
+        "frames": frame_digests(arguments["frames"] or ()),
+        "model": [rung.provider, rung.service.endpoint, rung.model],
+    }
+    return hashlib.sha256(json.dumps(described, sort_keys=True).encode()).hexdigest()

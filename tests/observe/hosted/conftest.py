@@ -1,0 +1,1 @@
+from tests.support.hosted import server as server
