@@ -34,7 +34,7 @@ class Segments:
     def __len__(self) -> int:
         return len(self.ends)
 
-    def __getitem__(self, chosen: NDArray[Any]) -> Segments:
+    def __getitem__(self, chosen: NDArray[Any] | slice) -> Segments:
         return Segments(self.ends[chosen], self.pixel)
 
     @cached_property
@@ -59,6 +59,13 @@ class Segments:
     def noise(self) -> Floats:
         """The standard deviation of each direction, in radians."""
         return np.asarray(np.hypot(BUILD_NOISE, END_NOISE_PX * self.pixel / self.lengths))
+
+    def undistorted(self, barrel: float) -> Segments:
+        """With each end moved outwards by `barrel` times the cube of its distance from the middle."""
+        ends = self.ends.reshape(-1, 2)
+        return Segments(
+            (ends * (1 + barrel * (ends**2).sum(axis=1, keepdims=True))).reshape(-1, 4), self.pixel
+        )
 
     def reach(self, points: Floats) -> Floats:
         """K x N distances from each middle to K points, each times the point's `w`."""

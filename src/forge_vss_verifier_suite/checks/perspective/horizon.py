@@ -2,90 +2,102 @@
 
 from __future__ import annotations
 
-import itertools
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ...domain.lines import Floats
+from ...domain.lines import Floats, Frame
 from ...domain.outcomes import Outcome, failed, held, not_applicable, passed
 from ...domain.structure import Structure, Wall, possible_horizons
 from .conflict import conflict, family_record
 
 KIND = "shared_horizon"
 SIGMAS = 2.0
+BARRELS = (0.0, 0.08, 0.16)
+"""The lens distortions that a picture is allowed. The last moves the corners of a 4:3 picture by 6%."""
 
 
 @dataclass(frozen=True)
 class Bar:
-    """What both walls of a pair need before their disagreement counts."""
+    """What a disagreement must show before it counts."""
 
+    purity: float
+    scatter: float
+    off_deg: float
+    """Whichever horizon is tried, walls with this many `corners` lie this far off it."""
     corners: int
-    rows: int
-    gap_deg: float
+
+    def walls(self, structure: Structure) -> list[Wall]:
+        return [
+            wall
+            for wall in structure.walls
+            if wall.rows >= 4
+            and wall.corners >= 8
+            and wall.purity >= self.purity
+            and wall.scatter <= self.scatter
+        ]
 
 
-CLEAR = Bar(corners=20, rows=6, gap_deg=4.0)
-MARGINAL = Bar(corners=10, rows=4, gap_deg=3.0)
+CLEAR = Bar(purity=0.7, scatter=0.65, off_deg=2.0, corners=22)
+MARGINAL = Bar(purity=0.65, scatter=0.7, off_deg=1.5, corners=14)
+EXPECTED = f"within {2 * MARGINAL.off_deg:g} degrees"
 
 
 def check_shared_horizon(structure: Structure) -> Outcome:
-    walls = [wall for wall in structure.walls if _sturdy(wall, MARGINAL)]
+    """The picture is given the horizon and lens that suit it best, so no crop or wide angle counts against it."""
+    walls = MARGINAL.walls(structure)
     if structure.zenith is None or len(walls) < 2:
         message = "Fewer than two walls show level lines, so there are no horizons to compare."
         return not_applicable(KIND, message, reason="too_few_walls")
     horizons = possible_horizons(structure.zenith, structure.frame)
-    angles, errors = np.degrees([wall.elevations(horizons) for wall in walls]).transpose(1, 0, 2)
-    excess = np.maximum(angles - SIGMAS * errors, 0)
-    # Each pair is given the horizon that suits it best, so no crop or lens is held against it.
-    gaps = {(i, j): (excess[i] + excess[j]).min() for i, j in itertools.combinations(range(len(walls)), 2)}
+    excess = {wall: _excess(wall, horizons) for wall in walls}
     for bar in (CLEAR, MARGINAL):
-        pairs = [
-            p for p, gap in gaps.items() if gap >= bar.gap_deg and all(_sturdy(walls[k], bar) for k in p)
-        ]
-        if pairs:
-            i, j = max(pairs, key=lambda p: gaps[p] * min(walls[k].corners for k in p))
-            return _disagreement(structure, walls[i], walls[j], clear=bar is CLEAR)
-    worst = round(float(max(gaps.values())), 1)
-    confidence = min(0.5 + 0.01 * sorted(wall.corners for wall in walls)[-2], 0.85)
+        off = {wall: excess[wall] > bar.off_deg for wall in bar.walls(structure)}
+        if np.min(sum(wall.corners * off[wall] for wall in off)) >= bar.corners:
+            return _disagreement(structure.frame, horizons, list(off), bar)
+    worst = 2 * float(np.max(list(excess.values()), axis=0).min())
+    confidence = 0.5 + 0.01 * walls[1].corners
     message = f"The level lines of {len(walls)} walls share one horizon."
-    return passed(KIND, message, confidence, expected=f"under {MARGINAL.gap_deg:g} degrees", measured=worst)
+    return passed(KIND, message, confidence, expected=EXPECTED, measured=round(worst, 1))
 
 
-def _sturdy(wall: Wall, bar: Bar) -> bool:
-    return wall.corners >= bar.corners and wall.rows >= bar.rows
+def _excess(wall: Wall, horizons: Floats) -> Floats:
+    """For each lens and horizon, the degrees by which the wall misses, beyond what its noise explains."""
+    straightened = [replace(wall, point=wall.point + barrel * wall.drift) for barrel in BARRELS]
+    angles, errors = np.degrees([each.elevations(horizons) for each in straightened]).transpose(1, 0, 2)
+    return np.asarray(np.maximum(angles - SIGMAS * errors, 0))
 
 
-def _through(wall: Wall, horizon: Floats) -> Floats:
-    """The line through a wall's vanishing point that is parallel to `horizon`."""
-    x, y, w = wall.point
-    if abs(w) < 0.1:
-        # So distant a point says how the horizon tilts, not how high it is.
-        line = np.cross(wall.point, [0, -horizon[2] / horizon[1], 1])
-        return np.asarray(line / np.hypot(*line[:2]))
-    return np.append(horizon[:2], -(horizon[0] * x + horizon[1] * y) / w)
-
-
-def _disagreement(structure: Structure, first: Wall, second: Wall, *, clear: bool) -> Outcome:
-    """The culprit is the wall further from the horizon that the picture as a whole favours."""
-    frame, horizon = structure.frame, structure.horizon
-    if horizon is None:
-        horizon = _through(max(first, second, key=lambda wall: abs(wall.point[2])), np.array([0.0, 1, 0]))
-    other, culprit = sorted((first, second), key=lambda wall: float(wall.elevations(horizon)[0]))
-    agreed = _through(other, horizon)
-    error = float(np.degrees(culprit.elevations(agreed)[0]))
-    middle_line = np.cross(np.append(culprit.segments.middles.mean(axis=0), 1), culprit.point)
-    plumb = np.cross(culprit.point, np.append(agreed[:2], 0))
-    expected = np.cross(plumb if abs(culprit.point[2]) >= 0.1 else middle_line, agreed)
+def _disagreement(frame: Frame, horizons: Floats, walls: list[Wall], bar: Bar) -> Outcome:
+    """The culprit is the wall that strays most from the horizon that the most corners agree on."""
+    angles, errors = np.degrees([wall.elevations(horizons) for wall in walls]).transpose(1, 0, 2)
+    weights = np.sqrt([wall.corners for wall in walls])
+    agreement = weights[:, None] * np.exp(-(angles**2) / (2 * (errors**2 + 1)))
+    best = agreement.sum(axis=0).argmax()
+    at_fault = (weights * np.clip(angles - SIGMAS * errors, 0, 4 * bar.off_deg)[:, best]).argmax()
+    # The best witness is a wall that agrees with that horizon and is hardest to reconcile with the culprit.
+    witnesses = agreement[:, best] * ((angles + angles[at_fault]).min(axis=1) + 0.1)
+    witnesses[at_fault] = -1
+    culprit, other, agreed = walls[at_fault], walls[witnesses.argmax()], horizons[best]
+    error = float(angles[at_fault, best])
+    own, expected = _restored(culprit, agreed)
     found = conflict(
         frame,
         f"One wall's level lines meet {error:.0f} degrees off the horizon of another's.",
-        [family_record(frame, culprit, _through(culprit, horizon)), family_record(frame, other, agreed)],
+        [family_record(frame, culprit, own), family_record(frame, other, agreed)],
         expected,
         error,
-        clear=clear,
+        clear=bar is CLEAR,
     )
-    report = failed if clear else held
-    confidence = min(0.6 + 0.02 * error, 0.85) if clear else 0.4
-    limit = f"under {MARGINAL.gap_deg:g} degrees"
-    return report(KIND, [found], confidence, expected=limit, measured=round(error, 1))
+    report, confidence = (failed, 0.65 + 0.015 * error) if bar is CLEAR else (held, 0.4)
+    return report(KIND, [found], confidence, expected=EXPECTED, measured=round(error, 1))
+
+
+def _restored(wall: Wall, horizon: Floats) -> tuple[Floats, Floats]:
+    """The horizon that the wall implies, and the point on `horizon` at which its lines should meet."""
+    expected = np.cross(np.cross(wall.point, np.append(horizon[:2], 0)), horizon)
+    if abs(wall.point[2]) > 0.3:
+        return np.cross(wall.point, [-horizon[1], horizon[0], 0]), expected
+    # So distant a point says how the horizon tilts, not how high it is.
+    pivot = np.cross(horizon, [1, 0, -wall.segments.middles[:, 0].mean()])
+    return np.cross(wall.point, pivot), expected

@@ -7,8 +7,8 @@ from ...domain.lines import Frame, Segments
 from ...media.picture import Picture
 
 LONG_SIDE = 640
-SHORTEST_PX = 7
-MOST = 1400
+SHORTEST_PX = 5
+MOST = 2500
 BORDER_PX = 4
 
 

@@ -21,11 +21,11 @@ def structure(scene: Scene) -> Structure:
 
 
 def find_structure(segments: Segments, frame: Frame) -> Structure:
-    families = tuple(find_families(segments))
+    families = tuple(find_families(segments[:1000]))
     zenith = _zenith(families)
     if zenith is None:
         return Structure(frame, segments, families)
-    walls = tuple(find_walls(segments, families, zenith))
+    walls = tuple(find_walls(segments, zenith))
     return Structure(frame, segments, families, zenith, walls, _horizon(families, walls, zenith, frame))
 
 

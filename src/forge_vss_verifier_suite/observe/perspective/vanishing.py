@@ -18,7 +18,7 @@ def find_families(segments: Segments) -> list[Family]:
     """The families of segments, which come longest first. The best supported family is first."""
     if len(segments) < FEWEST_SEGMENTS:
         return []
-    points = _choose(segments[np.arange(min(len(segments), VOTERS))])
+    points = _choose(segments[:VOTERS])
     if not len(points):
         return []
     for _ in range(5):

@@ -1,0 +1,45 @@
+"""Edits of real photographs whose effect on perspective is known. For evaluation only."""
+
+import cv2
+import numpy as np
+
+
+def sheared(pixels, zenith, rng):
+    """One side of the picture redrawn to another horizon, 6-25 degrees off. Its verticals stay true.
+
+    Points slide along their verticals in proportion to their distance from a seam, as they would if the
+    buildings beyond the seam were sheared. That side need not hold a wall, so some results show no fault.
+    """
+    height, width = pixels.shape[:2]
+    zenith = np.array(zenith)
+    anchor = np.array([width * rng.uniform(0.35, 0.65), height / 2, 1])
+    seam = np.cross(zenith, anchor)
+    seam *= rng.choice([-1, 1]) / np.hypot(*seam[:2])
+    slope = np.tan(np.radians(rng.uniform(6, 25))) * rng.choice([-1, 1])
+    slide = np.eye(3) + slope * np.outer(zenith, seam) / np.linalg.norm(zenith[:2] - zenith[2] * anchor[:2])
+    moved = cv2.warpPerspective(
+        pixels, slide, (width, height), flags=cv2.INTER_CUBIC, borderValue=cv2.mean(pixels)
+    )
+    y, x = np.mgrid[:height, :width]
+    return np.where((seam[0] * x + seam[1] * y + seam[2] > 0)[..., None], moved, pixels)
+
+
+def cropped(pixels, rng):
+    """Half to three quarters of each side, from a corner, which moves the principal point furthest."""
+    height, width = (round(side * rng.uniform(0.5, 0.75)) for side in pixels.shape[:2])
+    top, left = rng.integers(2, size=2) * (np.array(pixels.shape[:2]) - (height, width))
+    return pixels[top : top + height, left : left + width].copy()
+
+
+def distorted(pixels, rng):
+    """Barrel distortion of 4-10% at the corners, as a wide lens gives."""
+    height, width = pixels.shape[:2]
+    radius = np.hypot(width, height) / 2
+    camera = np.array([[radius, 0, width / 2], [0, radius, height / 2], [0, 0, 1]])
+    k = rng.uniform(0.04, 0.1)
+    zoomed = camera * [[1 + k, 1, 1], [1, 1 + k, 1], [1, 1, 1]]
+    return cv2.undistort(pixels, camera, np.array([k, 0, 0, 0]), None, zoomed)
+
+
+def turned(pixels):
+    return pixels[::-1, ::-1].copy()
