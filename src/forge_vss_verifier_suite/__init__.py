@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from . import vss_ledger_adapter as vss_ledger_adapter
     from .audit.store import MemoryStore as MemoryStore
     from .audit.store import SQLiteStore as SQLiteStore
+    from .batch.run import verify_batch as verify_batch
     from .domain.assertions import Claims as Claims
     from .domain.geometry import Box as Box
     from .domain.objects import Detection as Detection
@@ -41,6 +42,7 @@ _HOMES = {
     "Verifier": "suite.verifier",
     "VerifierResult": "domain.results",
     "annotate": "report.overlay",
+    "verify_batch": "batch.run",
 }
 
 __all__ = [

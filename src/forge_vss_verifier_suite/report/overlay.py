@@ -1,23 +1,84 @@
 """A result drawn on its picture."""
 
-from PIL import Image, ImageDraw
+from PIL import Image
 
-from ..domain.results import Result
+from ..domain.geometry import Size
+from ..domain.results import Observations, Result, Violation
 from ..media.image import ImageSource, load_image
-from ..media.picture import Picture
+from ..media.picture import WORKING_SIDE, Picture
+from .canvas import Canvas, Pen
+from .caption import with_caption
+from .lettering import AMBER, BLUE, RED, Colour
+from .overlay_perspective import draw_conflict, draw_lines
+from .overlay_shadows import draw_shadows
 from .summary import parts, violations
 
+MIN_SIDE = 800
+# Below this size, only violations are named.
+MIN_SIDE_FOR_ALL_TAGS = 480
 
-def annotate(image: ImageSource | Picture, result: Result) -> Image.Image:
-    picture = image if isinstance(image, Picture) else load_image(image)
-    canvas = Image.fromarray(picture.pixels)
-    draw, scale = ImageDraw.Draw(canvas), canvas.width / picture.size.width
-    for part in parts(result):
-        for seen in part["observations"].get("objects", ()):
-            draw.rectangle([v * scale for v in seen["xyxy"]], outline="cyan", width=2)
-    for found, hard in violations(result):
-        if "bbox_xyxy" in found:
-            draw.rectangle(
-                [v * scale for v in found["bbox_xyxy"]], outline="red" if hard else "orange", width=4
-            )
-    return canvas
+
+def annotate(
+    image: ImageSource, result: Result, *, long_side: int | None = None, caption: bool = True
+) -> Image.Image:
+    """Draw what was observed, with each violation numbered, above a panel that explains it. No model runs.
+
+    The picture's long side becomes `long_side`; by default it is kept within 800 to 2,048 pixels.
+    Raises `MediaError` if `image` cannot be read, and `ValueError` if the result is of another size.
+    """
+    picture = load_image(image)
+    if (record := result["image"]) and Size(record["width"], record["height"]) != picture.size:
+        raise ValueError(
+            f"image: the result is of a picture of {record['width']} x {record['height']} pixels"
+        )
+    side = long_side or min(max(*picture.size, MIN_SIDE), WORKING_SIDE)
+    drawn, legend = draw_marks(picture, result, side)
+    return with_caption(drawn, result, legend) if caption else drawn
+
+
+def draw_marks(picture: Picture, result: Result, long_side: int) -> tuple[Image.Image, dict[str, Pen]]:
+    """The marked picture, and what each kind of line in it means."""
+    canvas = Canvas(Image.fromarray(picture.scaled(long_side)), picture.size)
+    _draw(canvas, result)
+    return canvas.finish(quiet_tags=long_side >= MIN_SIDE_FOR_ALL_TAGS), canvas.legend
+
+
+def _draw(canvas: Canvas, result: Result) -> None:
+    """Where something is wrong, the other verifiers' marks recede."""
+    found = violations(result)
+    conflict = next(((v, hard) for v, hard in found if v.get("families")), None)
+    for part in reversed(parts(result)):
+        seen = part["observations"]
+        faint = bool(found) and not part["hard_violations"] and not part["soft_violations"]
+        if conflict is None:
+            draw_lines(canvas, seen, faint=faint)
+        draw_shadows(canvas, seen, _colour(bool(part["hard_violations"])), faint=faint)
+        _draw_objects(canvas, seen)
+    if conflict is not None:
+        draw_conflict(canvas, conflict[0], _colour(conflict[1]))
+    for number, (violation, hard) in enumerate(found, 1):
+        if box := violation.get("bbox_xyxy"):
+            # A little outside, so that an object's own box stays visible within it.
+            gap = canvas.units(5)
+            outer = [box[0] - gap, box[1] - gap, box[2] + gap, box[3] + gap]
+            canvas.box(outer, Pen(_colour(hard), 1.6 if violation.get("families") else 3.4))
+            canvas.tag(outer[:2], f"{number}  {_name(violation)}", _colour(hard), loud=True)
+
+
+def _draw_objects(canvas: Canvas, seen: Observations) -> None:
+    for thing in seen.get("objects", ()):
+        canvas.box(thing["xyxy"], Pen(BLUE, 2.2, 0.45 + 0.55 * thing["score"]))
+        corner = thing["xyxy"][0] + canvas.units(3), thing["xyxy"][1] + canvas.units(29)
+        canvas.tag(corner, f"{thing['label']} {thing['score']:.2f}", BLUE)
+
+
+def _name(violation: Violation) -> str:
+    if violation["type"] == "count_mismatch" and "observed" in violation:
+        return (
+            f"{violation.get('entity')}: {violation['observed']} seen, {violation.get('expected')} expected"
+        )
+    return violation["type"].replace("_", " ")
+
+
+def _colour(hard: bool) -> Colour:
+    return RED if hard else AMBER

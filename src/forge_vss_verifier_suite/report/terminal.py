@@ -18,8 +18,8 @@ def plain(value: object, style: str = "") -> Text:
     return Text(printable(value), style)
 
 
-def verdict_text(verdict: str) -> Text:
-    return plain(verdict, f"bold {COLOURS.get(verdict, '')}")
+def verdict_text(verdict: str, width: int = 0) -> Text:
+    return plain(verdict.ljust(width), f"bold {COLOURS.get(verdict, '')}")
 
 
 def print_result(result: Result, console: Console | None = None) -> None:
