@@ -80,33 +80,33 @@ def test_cost_is_the_providers_own_figure_or_unknown(server):
 
 
 FAULTS = {
-    "dead id": status(404),
-    "outage": status(500),
-    "overloaded": status(529),
-    "too large": status(413),
-    "moderated": status(400, "data_inspection_failed"),
-    "refusal": refusal(),
-    "cut off": cut_off('{"issues": []}'),
-    "schema not met": reply("{}", stop=("error", "schema_enforcement_failed")),
-    "partial": reply("fine", headers={"x-dashscope-partialresponse": "true"}),
-    "empty": reply(" "),
-    "thinking alone": reply(None),
-    "error in a 200": error_in_200(),
-    "no choices": Response({"choices": []}),
-    "whitespace": Response(b"\n\n"),
-    "a web page": Response(b"<html>Sign in</html>"),
-    "endless": Response(b" " * 5_000_000),
-    "hang-up": Response(hang_up=True),
+    "dead id": (status(404), "HTTP 404"),
+    "outage": (status(500), "HTTP 500"),
+    "overloaded": (status(529), "HTTP 529"),
+    "too large": (status(413), "HTTP 413"),
+    "moderated": (status(400, "data_inspection_failed"), "data_inspection_failed"),
+    "refusal": (refusal(), "refused"),
+    "cut off": (cut_off('{"issues": []}'), "cut off"),
+    "schema not met": (reply("{}", stop=("error", "schema_enforcement_failed")), "without an answer"),
+    "partial": (reply("fine", headers={"x-dashscope-partialresponse": "true"}), "cut off"),
+    "empty": (reply(" "), "empty"),
+    "thinking alone": (reply(None), "empty"),
+    "error in a 200": (error_in_200(), "upstream failed"),
+    "no choices": (Response({"choices": []}), "empty"),
+    "whitespace": (Response(b"\n\n"), "not a completion"),
+    "a web page": (Response(b"<html>Sign in</html>"), "not a completion"),
+    "endless": (Response(b" " * 5_000_000), "over 4,000,000 bytes"),
+    "hang-up": (Response(hang_up=True), "no response"),
 }
 
 
 @pytest.mark.parametrize("model", ["anthropic:m", "openai:m"])
 @pytest.mark.parametrize("fault", FAULTS)
 def test_a_call_without_an_answer_raises(server, model, fault):
-    server.play(FAULTS[fault])
-    with pytest.raises(VisionJudgeError, match=model):
+    step, cause = FAULTS[fault]
+    server.play(step)
+    with pytest.raises(VisionJudgeError, match=f"{model}: .*{cause}"):
         judge_frames([FRAME], model=model, api_key="k")
-    assert server.requests
 
 
 @pytest.mark.parametrize("model", ["anthropic:m", "openai:m"])

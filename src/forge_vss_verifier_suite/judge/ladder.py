@@ -24,6 +24,7 @@ logger = logging.getLogger(__name__)
 T = TypeVar("T")
 
 DEFAULT_TIMEOUT_S = 120.0
+LONGEST_TIMEOUT_S = 86_400.0
 BACK_OFF_S = (0.25, 0.75)
 """The wait before each retry on one rung, unless the provider names its own."""
 FIRST_SHARE = 2 / 3
@@ -118,7 +119,8 @@ class Ladder:
         `deadline` is on the clock of `time.monotonic`. An `api_key` is for the first rung's provider alone.
         Raises `SourceError` (`model_failed`, `timeout`, `call_limit`), or `CassetteMiss` in a replay.
         """
-        deadline = time.monotonic() + DEFAULT_TIMEOUT_S if deadline is None else deadline
+        now = time.monotonic()
+        deadline = now + DEFAULT_TIMEOUT_S if deadline is None else min(deadline, now + LONGEST_TIMEOUT_S)
         requests = {rung: request(rung) if callable(request) else request for rung in self.rungs}
         cassettes = self._active_cassettes()
         failures: list[str] = []

@@ -119,7 +119,8 @@ def _client(provider: Provider, base_url: str, key: str, pid: int) -> tuple[Any,
     def drop_openai_settings(request: Any) -> None:
         # The SDK adds the organisation, project and custom headers that the environment holds for OpenAI.
         for name in set(request.headers) - _NEUTRAL_HEADERS:
-            del request.headers[name]
+            if not name.startswith("x-stainless-"):  # The SDK reads its own headers back.
+                del request.headers[name]
         if key:
             request.headers["Authorization"] = f"Bearer {key}"
 

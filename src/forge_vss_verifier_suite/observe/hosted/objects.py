@@ -9,7 +9,7 @@ from ..scene import Scene
 from .asking import Asker
 from .sightings import Sighting, Sightings, sight
 
-CERTAIN, POSSIBLE = 0.97, 0.5
+CERTAIN, POSSIBLE = 0.995, 0.5
 YES, NO = 0.95, 0.05
 _SAME_THING_IOU = 0.85
 
