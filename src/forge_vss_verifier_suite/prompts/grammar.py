@@ -1,0 +1,118 @@
+"""The small words of English, and the set phrases that count as one."""
+
+from ..domain.assertions import RELATION_PHRASES
+from .nouns import words
+
+ARTICLES = words("a an another")
+DEFINITE = words("the this these those his her its their my your our each every both all")
+PRONOUNS = words(
+    "i me you he she it we they him them us itself himself herself themselves one ones other others"
+)
+AUXILIARIES = words("""
+    is are was were be been being am has have had having do does did can could should would will must may
+    might isn't aren't doesn't don't cannot can't shouldn't there's it's that's who which that
+""")
+NEGATIONS = words("no not never without nor neither isn't aren't doesn't don't cannot can't shouldn't sans")
+
+RELATIONS: dict[str, str] = {
+    **RELATION_PHRASES,
+    **dict.fromkeys(words("atop upon on_the_top_of"), "on"),
+    **dict.fromkeys(words("within"), "inside"),
+    **dict.fromkeys(words("over"), "above"),
+    **dict.fromkeys(words("alongside adjacent_to"), "beside"),
+    **dict.fromkeys(words("near nearby close_to by around"), "near"),
+    **dict.fromkeys(words("infront_of"), "in_front_of"),
+    **dict.fromkeys(words("illuminating illuminates shining_on lighting_up"), "illuminates"),
+    **dict.fromkeys(words("reflecting reflects"), "reflects"),
+    **dict.fromkeys(words("occluding occludes obscuring"), "occludes"),
+    **{
+        f"{verb} {shadow} {towards}": "casts_shadow_towards"
+        for verb in ("casting", "casts")
+        for shadow in ("a shadow", "its shadow", "shadows", "a long shadow")
+        for towards in ("towards", "toward")
+    },
+    **{
+        f"{lead}{side}{tail} of": f"{side}_of"
+        for side in ("left", "right")
+        for lead in ("", "to the ", "on the ", "at the ", "to ", "on ")
+        for tail in ("", " side", " hand side")
+    },
+}
+SIDES = {
+    f"{lead} the {side}{tail}": side
+    for side in ("left", "right")
+    for lead in ("on", "to", "at")
+    for tail in ("", " side")
+}
+COMPARISONS = words("""
+    like as than for resembling resembles instead_of rather_than made_of made_from made_out_of built_from
+    built_of composed_of carved_from inspired_by reminiscent_of shaped_like in_the_shape_of in_the_form_of
+    the_size_of turning_into transforming_into based_on similar_to shot_on shot_with taken_on taken_with
+    captured_on captured_with photographed_with drawn_with painted_with made_with rendered_in trending_on
+    featured_on except
+""")
+"""What follows one of these is not in the picture."""
+
+CREDITS = words(
+    "in_the_style_of in_style_of style_of style_by à_la says saying that_reads which_reads titled named"
+)
+"""What follows one of these, up to the next comma, is a name or lettering."""
+
+ABSENCES = words("free_of devoid_of empty_of absence_of lacking avoid exclude excluding remove")
+HEDGES = words("maybe perhaps possibly probably optionally might may if")
+IDIOMS = words("""
+    bird's_eye bird's-eye birds_eye birds-eye bird_eye worm's_eye fish_eye looking_at_the_camera
+    looking_at_camera facing_the_camera facing_camera at_the_camera into_the_camera to_the_camera
+    towards_the_camera toward_the_camera from_the_camera rule_of_thirds depth_of_field point_of_view
+    cowboy_shot golden_hour blue_hour god_rays hello_kitty red_bull iron_man spider_man pac_man
+    teal_and_orange orange_and_teal side_by_side one_another each_other one_of van_gogh studio_ghibli
+    dragon_ball cats_and_dogs_raining raining_cats_and_dogs crow's_feet pony_tail pony_diffusion blade_runner
+    1_point_perspective
+""")
+JOINERS = {
+    "as well as": "and",
+    "along with": "and",
+    "together with": "and",
+    "&": "and",
+    "+": "and",
+    "plus": "and",
+    "such as": "including",
+}
+
+PREPOSITIONS = words("""
+    of with at to from into onto through across along against among amongst amid between toward towards
+    about after before during off out up down outside past beyond via per while when where whose but and or
+    so very too also just there here together away please then featuring including containing somewhere
+    what how either else such really quite
+""")
+FUNCTION_WORDS = frozenset().union(
+    PRONOUNS,
+    AUXILIARIES,
+    NEGATIONS,
+    RELATIONS,
+    SIDES,
+    COMPARISONS,
+    CREDITS,
+    ABSENCES,
+    HEDGES,
+    IDIOMS,
+    PREPOSITIONS,
+)
+
+AT_REST = words("""
+    is are be sit sits sitting sat seated stand stands standing stood lie lies lying lay lays laying rest rests
+    resting sleep sleeps sleeping asleep napping naps perch perches perched perching placed put set parked
+    stacked curled up down balanced balancing arranged lounging relaxing positioned located lined nestled
+    that which who there it they he she both all together directly right just and while sprawled piled ,
+""")
+"""Words that may come between a thing and its place without changing what the preposition means."""
+
+TRANSITIVE = words(
+    "holding wearing riding eating carrying drinking playing reading using driving chasing hugging"
+)
+
+FOREIGN = words("""
+    un une le les des du avec sur dans et el la los las una unos dos tres con sobre en del y ein eine einem
+    einer zwei drei der das dem und auf mit il gli su sul um uma com em een het op met
+""")
+"""Small words of other languages, which share too many nouns with English to be read as it."""

@@ -1,0 +1,61 @@
+"""Plain text to words, with set phrases joined and numbers as digits."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+
+from . import grammar
+
+_TOKEN = re.compile(
+    r"(?:f/?)?\d+(?:[.,:/]\d+)+\w*|\d+\+|\w+(?:[-'\N{EN DASH}/]\w+)*|[^\w\s'-]|\n|(?<=\s)-+(?=\s)"
+)
+_TAG_COUNT = re.compile(r"(\d\+?)((?:girl|boy|cat|dog|man|woman|men|women|people|person)s?)\b", re.I)
+_NOBODY = re.compile(r"\b(?:nobody|no[ -]one)\b", re.I)
+_SMALL = """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen
+    sixteen seventeen eighteen nineteen"""
+_TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
+_ONES = {word: n for n, word in enumerate(_SMALL.split())}
+_NUMBERS = _ONES | {
+    f"{tens}{gap}{ones}" if n else tens: 20 + 10 * t + n
+    for t, tens in enumerate(_TENS.split())
+    for ones, n in list(_ONES.items())[:10]
+    for gap in " -"
+}
+_SPELLINGS = {word: str(n) for word, n in _NUMBERS.items()} | grammar.JOINERS | {"w/o": "without"}
+_SET_PHRASES = grammar.FUNCTION_WORDS | _SPELLINGS.keys()
+_LONGEST = max(phrase.count(" ") for phrase in _SET_PHRASES) + 1
+
+
+@dataclass
+class Token:
+    text: str
+    """Lower case. Any mark that ends a sentence is `.`, and any other mark `,`."""
+    written: str
+    used: bool = False
+    """Whether it went into a thing or a link. What is left over is reported."""
+
+
+def tokenize(text: str) -> list[Token]:
+    text = _NOBODY.sub("no people", _TAG_COUNT.sub(r"\1 \2", text))
+    written = _TOKEN.findall(text.replace("w/ ", "with "))
+    written = [word for i, word in enumerate(written) if word != "\n" or _ends_a_line(written, i)]
+    lower = [word.lower() for word in written]
+    tokens, i = [], 0
+    while i < len(lower):
+        size = next((n for n in range(_LONGEST, 1, -1) if " ".join(lower[i : i + n]) in _SET_PHRASES), 1)
+        word = " ".join(lower[i : i + size])
+        word = _SPELLINGS.get(word, word)
+        if not word[0].isalnum():
+            word = "." if word in ".!?;" else ","
+        tokens.append(Token(word, " ".join(written[i : i + size])))
+        i += size
+    return tokens
+
+
+def _ends_a_line(written: list[str], index: int) -> bool:
+    """Editors wrap a sentence anywhere, and a break that leaves it unfinished is only a space."""
+    before, after = written[index - 1].lower(), "".join(written[index + 1 : index + 2]).lower()
+    joining = grammar.FUNCTION_WORDS - grammar.NEGATIONS
+    unfinished = (grammar.FUNCTION_WORDS, grammar.ARTICLES, grammar.DEFINITE, _NUMBERS)
+    return not (after in joining or before.isdigit() or any(before in group for group in unfinished))

@@ -1,0 +1,29 @@
+"""Claims in a few words each, for people to compare with their prompt."""
+
+from __future__ import annotations
+
+import inflection
+
+from ..domain.assertions import CountClaim
+from .lexicon import look_up
+from .sketch import Link
+
+_SOFT = " (warn only)"
+
+
+def count_phrase(claim: CountClaim) -> str:
+    low, high, name = claim.count.low, claim.count.high, claim.label.text
+    if low > 1 and not look_up(claim.label.noun).plural and name.endswith(claim.label.noun):
+        name = inflection.pluralize(name)
+    if high is None:
+        phrase = name if low == 1 else f"at least {low} {name}"
+    elif low == high:
+        phrase = f"{({0: 'no', 1: 'exactly 1'}).get(low, low)} {name}"
+    else:
+        phrase = f"{low}-{high} {name}"
+    return phrase + _SOFT * claim.warn_only
+
+
+def link_phrase(link: Link, *, checked: bool = False) -> str:
+    phrase = f"{link.subject.label.text} {link.relation.replace('_', ' ')} {link.target.label.text}"
+    return phrase + _SOFT * (checked and not link.firm)
