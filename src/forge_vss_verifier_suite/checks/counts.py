@@ -13,9 +13,8 @@ from ..domain.outcomes import Outcome, held, passed, unchecked, violation
 from ..domain.results import CheckFields, ViolationFields
 from .tallies import SURE, Tally, instances_of, unmet
 
-# A count passes from this probability, and is ruled out below this share of the likeliest count's.
-PASS_FROM = 0.6
-POSSIBLE_FROM = 0.2
+PASS_FROM = 0.82
+FAIL_BELOW = 0.16
 
 WAY_OUT = "Use the hybrid or hosted backend, or an open-vocabulary detector."
 
@@ -61,29 +60,27 @@ def _on_a_census(
     label = claim.label
     instances = instances_of(label, census)
     tally = Tally.of([instance.probability for instance in instances], census.missed)
-    chance, possible, seen = tally.chance(wanted), tally.possible(POSSIBLE_FROM), tally.likeliest
-    note = _caveat(label, census)
-    if chance >= PASS_FROM:
-        seen = tally.likeliest_within(wanted)
+    note, seen = _caveat(label, census), tally.likeliest
+    if seen in wanted and (credence := tally.credence(wanted)) >= PASS_FROM:
         fields["measured"] = seen
-        return passed("count", f"{label.text}: saw {seen}, as asserted.{note}", chance, **fields)
+        return passed("count", f"{label.text}: saw {seen}, as asserted.{note}", credence, **fields)
 
-    # Others of the wider class may be of another kind, and a partial census overlooks whole kinds.
-    if census.counted_as:
-        possible = CountRange(0, possible.high)
-    if census.partial:
-        possible = CountRange(possible.low, None)
+    # Others of a wider class may be of another kind, and a partial census overlooks whole kinds.
+    excused = CountRange(
+        0 if census.partial else claim.count.low, None if census.counted_as else claim.count.high
+    )
     place = ViolationFields(entity=label.text, expected=claim.count.to_json())
-    if not possible.overlaps(claim.count):
+    if seen not in excused and (credence := tally.credence(excused)) < FAIL_BELOW:
         place |= _place([instance.box for instance in instances[:seen]], size)
         fields["measured"] = place["observed"] = seen
         message = f"{label.text}: expected {claim.count.to_json()}, saw {seen}.{note}"
         found = violation("count_mismatch", 0.9, message, deviation=True, **place)
-        return unmet("count", found, 1 - chance / (chance + tally.chances[seen]), claim.warn_only, fields)
+        return unmet("count", found, 1 - credence, claim.warn_only, fields)
 
     doubtful = min(instances, key=lambda instance: abs(instance.probability - 0.5), default=None)
-    likely = str(possible.to_json())
+    likely = str(tally.plausible(FAIL_BELOW).to_json())
     reason = "class_differs" if note else (doubtful and doubtful.doubt) or "faint_detection"
+    confidence = tally.chances[seen]
     place |= _place([doubtful.box] if doubtful else [], size)
     place |= {"reason": reason, "likely_count": likely}
     fields |= {"measured": likely, "reason": reason}

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
@@ -16,6 +15,8 @@ from ..domain.results import CheckFields, Violation
 
 SURE = 0.85
 """The probability from which a yes-or-no answer is taken as given."""
+_FURTHER_OUT = 0.15
+"""How much rarer a false claim is for each further step from the truth."""
 
 
 @dataclass(frozen=True)
@@ -25,27 +26,35 @@ class Tally:
 
     @classmethod
     def of(cls, probabilities: Iterable[float], missed: float = 0.0) -> Tally:
-        """Independent instances, and a Poisson number of overlooked ones with mean `missed`."""
-        chances = np.array([missed**k / math.factorial(k) for k in range(8 + 3 * int(missed))])
+        """Independent instances, and a geometric number of overlooked ones with mean `missed`."""
+        chances = (missed / (1 + missed)) ** np.arange(8 + 10 * int(missed))
         for probability in probabilities:
             chances = np.convolve(chances, [1 - probability, probability])
         return cls(tuple((chances / chances.sum()).tolist()))
 
     @property
     def likeliest(self) -> int:
-        return self.likeliest_within(CountRange(0, None))
-
-    def likeliest_within(self, counts: CountRange) -> int:
-        return max((k for k in range(len(self.chances)) if k in counts), key=self.chances.__getitem__)
+        return int(np.argmax(self.chances))
 
     def chance(self, counts: CountRange) -> float:
         return sum(chance for k, chance in enumerate(self.chances) if k in counts)
 
-    def possible(self, ratio: float) -> CountRange:
-        """The counts that are at least `ratio` times as likely as the likeliest."""
-        floor = ratio * max(self.chances)
-        counts = [k for k, chance in enumerate(self.chances) if chance >= floor]
-        return CountRange(counts[0], counts[-1])
+    def credence(self, claimed: CountRange) -> float:
+        """The probability that a claim is true, if half of all claims are and false ones are mostly one out.
+
+        A count that is merely one of many likely ones is thus neither believed nor ruled out.
+        """
+        counts = np.arange(len(self.chances))
+        distance = np.maximum(claimed.low - counts, 0 if claimed.high is None else counts - claimed.high)
+        slips = (distance > 0) * _FURTHER_OUT ** (distance.clip(1, 50) - 1) * np.where(counts, 0.425, 0.85)
+        true = self.chance(claimed)
+        return true / (true + float(slips @ self.chances))
+
+    def plausible(self, least: float) -> CountRange:
+        """From the lowest to the highest exact count whose credence reaches `least`."""
+        counts = [k for k in range(len(self.chances)) if self.credence(CountRange(k, k)) >= least]
+        likely = [k for k in counts if self.chances[k] >= 0.05 * max(self.chances)]
+        return CountRange(min(likely, default=self.likeliest), max(likely, default=self.likeliest))
 
 
 def instances_of(label: Label, census: Census) -> list[Instance]:

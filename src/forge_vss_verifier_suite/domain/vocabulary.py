@@ -106,6 +106,38 @@ WIDER = {
 }
 """A noun to the classes that cover part of it: a detection shows that it is there, and none shows nothing."""
 
+_ALIKE = (
+    "car, truck",
+    "bus, truck",
+    "cup, wine glass",
+    "cup, bowl",
+    "bottle, vase",
+    "chair, couch",
+    "chair, bench",
+    "bed, couch",
+    "backpack, handbag, suitcase",
+    "sandwich, hot dog",
+    "cake, donut",
+    "tv, laptop",
+    "remote, cell phone",
+    "fork, knife, spoon",
+    "skis, snowboard",
+    "microwave, oven",
+    "bear, teddy bear",
+)
+NEIGHBOURS = {
+    name: tuple(o for group in map(_words, _ALIKE) if name in group for o in group if o != name)
+    for name in COCO_CLASSES
+}
+"""A class to those that detectors and people confuse with it."""
+
+EASILY_MISSED = _words("""
+    bicycle, car, truck, boat, traffic light, bench, backpack, handbag, tie, skis, bottle, wine glass, cup,
+    fork, knife, spoon, bowl, banana, apple, sandwich, orange, broccoli, carrot, chair, couch, potted plant,
+    dining table, remote, cell phone, oven, toaster, sink, book, vase, scissors, hair drier, toothbrush
+""")
+"""Classes that are often small, hidden or part of the background."""
+
 NAMES = {noun: noun for noun in (*COCO_CLASSES, *_SYNONYMS, *NARROWER, *WIDER)} | {
     word: noun for noun, words in _SYNONYMS.items() for word in _words(words)
 }

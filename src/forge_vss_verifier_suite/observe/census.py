@@ -1,24 +1,91 @@
-"""DETR's queries to a census of one noun."""
+"""A census of each noun from the built-in detector, with calibrated probabilities."""
 
 from __future__ import annotations
 
+import json
+import math
 from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
 
-from ..domain.objects import Census, Evidence, Instance, Question, Where
-from ..domain.vocabulary import COCO_CLASSES
-from .detector import detections
+import numpy as np
+
+from ..domain.geometry import Box, Size
+from ..domain.objects import Census, Doubt, Evidence, Instance, Question, Where
+from ..domain.vocabulary import COCO_CLASSES, NARROWER, WIDER
+from .candidates import Candidates, candidates, ceiling
+from .detector import first_look, second_look
+from .detr import Queries
 from .scene import Scene
 from .weights import DETR
 
+CALIBRATION_FILE = Path(__file__).with_name("census.json")
+"""For one look and for two, the coefficient of each cue. `benchmarks.calibrate_counts` fits them."""
+_CALIBRATION = json.loads(CALIBRATION_FILE.read_bytes())
+MOST_MISSED = 5.0
+
 
 def at_first_look(scene: Scene, questions: Sequence[Question]) -> Evidence:
-    nouns = [q.noun for q in questions if isinstance(q, Where) and q.noun in COCO_CLASSES]
-    censuses = {
-        noun: Census(tuple(Instance(d.box, d.score**4) for d in detections(scene) if d.label == noun))
-        for noun in nouns
-    }
-    return Evidence(censuses, models=(DETR.repo,) if nouns else ())
+    nouns = _locatable(questions)
+    return _evidence(nouns, [scene.get(first_look)], scene) if nouns else Evidence()
 
 
 def at_second_look(scene: Scene, questions: Sequence[Question]) -> Evidence:
-    return Evidence()
+    # Where the first look left a noun to the witness, a second would cost more than it tells.
+    nouns = list(at_first_look(scene, questions).censuses)
+    return _evidence(nouns, [scene.get(first_look), scene.get(second_look)], scene) if nouns else Evidence()
+
+
+def _classes(noun: str) -> tuple[str, ...]:
+    if noun == "computer mouse":
+        return ("mouse",)
+    name = NARROWER.get(noun, noun)
+    return WIDER.get(noun, (name,) if name in COCO_CLASSES else ())
+
+
+def _locatable(questions: Sequence[Question]) -> list[str]:
+    return [
+        question.noun for question in questions if isinstance(question, Where) and _classes(question.noun)
+    ]
+
+
+def _evidence(nouns: Sequence[str], looks: Sequence[Queries], scene: Scene) -> Evidence:
+    censuses = {}
+    for noun in nouns:
+        parts = [_census(candidates(looks, name), len(looks), scene.picture.size) for name in _classes(noun)]
+        if noun not in WIDER:
+            censuses[noun] = replace(parts[0], counted_as=NARROWER.get(noun))
+        elif instances := _distinct([i for part in parts for i in part.instances]):
+            censuses[noun] = Census(instances, max(part.missed for part in parts), partial=True)
+    return Evidence(censuses, models=(DETR.repo,))
+
+
+def _distinct(instances: Sequence[Instance]) -> tuple[Instance, ...]:
+    """One instance for each thing seen under any class, or none unless at least one is clear."""
+    kept: list[Instance] = []
+    for instance in sorted(instances, key=lambda instance: -instance.probability):
+        if all(instance.box.iou(other.box) < 0.7 for other in kept):
+            kept.append(instance)
+    return tuple(kept) if kept and kept[0].probability > 0.8 else ()
+
+
+def _census(found: Candidates, looks: int, size: Size) -> Census:
+    fitted = _CALIBRATION[looks - 1]
+    odds = sum(weight * found.cues[cue] for cue, weight in fitted["instance"].items())
+    probabilities = ceiling(found.scores) / (1 + np.exp(-odds))
+    missed = math.exp(sum(weight * found.scene_cues[cue] for cue, weight in fitted["missed"].items()))
+    boxes = found.boxes * np.tile(size, 2)
+    instances = tuple(
+        Instance(Box(*boxes[i].tolist()), float(probabilities[i]), _doubt(found, i))
+        for i in np.argsort(-probabilities)
+    )
+    return Census(instances, min(missed, MOST_MISSED))
+
+
+def _doubt(found: Candidates, i: int) -> Doubt:
+    """Why this candidate might not be an instance."""
+    if found.cues["neighbour"][i] > 0.3:
+        return "neighbouring_label"
+    if max(found.cues[cue][i] for cue in ("duplicate", "part", "group")) > 0.3:
+        return "occlusion_overlap"
+    return "frame_edge" if found.cues["edge"][i] else "faint_detection"

@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..domain.geometry import Size
+from ..domain.geometry import Box, Size
 from ..media.picture import Pixels, resize
 from .graph import Node, Weights, attend, constant, convolve, image_input, reshape, split_heads, transpose
 from .networks import Network, Networks
@@ -21,7 +21,16 @@ SIDE = 512
 _IMAGE_TOKENS = 64
 _WIDTH, _HEADS, _KEY_HEADS, _HEAD_WIDTH = 576, 9, 3, 64
 _OPENING = "<|im_start|>User:<fake_token_around_image><global-img>"
-_QUESTIONS_A_PASS = 16
+_CLOSING = "<fake_token_around_image>"
+_TURNS_A_PASS = 16
+
+
+class Turn(NamedTuple):
+    question: str
+    region: Box = Box(0, 0, 1, 1)
+    """The part of the picture that the model may look at, as shares of its width and height."""
+    lead: str = ""
+    """How the reply is made to start."""
 
 
 def _build_vision(weights: Weights) -> Any:
@@ -45,7 +54,7 @@ def _build_vision(weights: Weights) -> Any:
 
 def _build_language(weights: Weights) -> Any:
     root = "model.text_model"
-    opening, questions, ends, answers = (ops.parameter([-1], np.int32) for _ in range(4))
+    text, order, ends, answers = (ops.parameter([-1], np.int32) for _ in range(4))
     image = ops.parameter([1, _IMAGE_TOKENS, _WIDTH], np.float32)
     cos, sin = (ops.parameter([1, 1, -1, _HEAD_WIDTH], np.float32) for _ in range(2))
     mask = ops.parameter([1, 1, -1, -1], np.float32)
@@ -62,9 +71,8 @@ def _build_language(weights: Weights) -> Any:
             y = y * cos + ops.concat([ops.negative(second), first], 3) * sin
         return y if heads == _HEADS else ops.gather(y, np.arange(heads).repeat(_HEADS // heads), 1)
 
-    table = weights.node(f"{root}.embed_tokens.weight")
-    before, after = (ops.unsqueeze(ops.gather(table, ids, 0), 0) for ids in (opening, questions))
-    x = ops.concat([before, image, after], 1)
+    words = ops.unsqueeze(ops.gather(weights.node(f"{root}.embed_tokens.weight"), text, 0), 0)
+    x = ops.gather(ops.concat([image, words], 1), order, 1)
     for layer in range(30):
         name = f"{root}.layers.{layer}"
         y = rms_norm(x, f"{name}.input_layernorm")
@@ -85,7 +93,7 @@ def _build_language(weights: Weights) -> Any:
         rms_norm(ops.gather(x, ends, 1), f"{root}.norm"),
         ops.gather(weights.node("lm_head.weight"), answers, 0),
     ]
-    return ov.Model(outputs, [opening, image, questions, cos, sin, mask, ends, answers])
+    return ov.Model(outputs, [image, text, order, cos, sin, mask, ends, answers])
 
 
 VISION = Network("smolvlm-vision", SMOLVLM, _build_vision)
@@ -110,38 +118,67 @@ def encode(networks: Networks, pixels: Pixels) -> NDArray[Any]:
 
 
 def first_token_logits(
-    networks: Networks, image: NDArray[Any], questions: Sequence[str], answers: Sequence[str]
+    networks: Networks, image: NDArray[Any], turns: Sequence[Turn], answers: Sequence[str]
 ) -> NDArray[Any]:
-    """Questions x answers: the logit with which the reply to each question starts as each answer does."""
+    """Turns x answers: the logit with which each reply goes on as each answer starts."""
     answer_ids = np.array([tokens(networks, answer)[0] for answer in answers], np.int32)
-    turns = [
-        tokens(networks, f"<fake_token_around_image>{question}<end_of_utterance>\nAssistant:")
-        for question in questions
-    ]
-    passes = (turns[i : i + _QUESTIONS_A_PASS] for i in range(0, len(turns), _QUESTIONS_A_PASS))
+    passes = (turns[i : i + _TURNS_A_PASS] for i in range(0, len(turns), _TURNS_A_PASS))
     return np.concatenate([_one_pass(networks, image, part, answer_ids) for part in passes])
 
 
+def _cells(region: Box) -> tuple[int, ...]:
+    """The picture's tokens that a region covers. They form a grid of 8 x 8."""
+
+    def span(low: float, high: float) -> range:
+        middle = min(int(4 * (low + high)), 7)
+        return range(min(int(8 * low + 0.3), middle), max(int(8 * high + 0.7), middle + 1))
+
+    return tuple(8 * y + x for y in span(region.y0, region.y1) for x in span(region.x0, region.x1))
+
+
 def _one_pass(
-    networks: Networks, image: NDArray[Any], turns: Sequence[list[int]], answer_ids: NDArray[Any]
+    networks: Networks, image: NDArray[Any], turns: Sequence[Turn], answer_ids: NDArray[Any]
 ) -> NDArray[Any]:
-    """The turns follow one copy of the picture. Each attends to the picture and to itself alone."""
-    opening = np.array(tokens(networks, _OPENING), np.int32)
-    shared = len(opening) + _IMAGE_TOKENS
-    lengths = [shared, *map(len, turns)]
-    owner = np.repeat(np.arange(len(lengths)), lengths)
-    positions = np.concatenate([np.arange(shared), *(shared + np.arange(len(turn)) for turn in turns)])
-    visible = np.tril((owner[None] == 0) | (owner[None] == owner[:, None]))
+    """The turns are packed as a tree: the opening, then each region once, then that region's questions.
+
+    A token attends to its own branch alone, so each answer is what it would be if asked by itself.
+    """
+    text: list[int] = []
+    order: list[int] = []  # Indices into the picture's tokens followed by `text`.
+    branches: list[list[int]] = []  # For each token, the places of those that it attends to.
+
+    def grow(branch: list[int], items: Sequence[int]) -> list[int]:
+        for item in items:
+            branch = [*branch, len(order)]
+            order.append(item)
+            branches.append(branch)
+        return branch
+
+    def words(phrase: str) -> range:
+        start = _IMAGE_TOKENS + len(text)
+        text.extend(tokens(networks, phrase))
+        return range(start, _IMAGE_TOKENS + len(text))
+
+    opening = grow([], words(_OPENING))
+    regions = {cells: grow(opening, cells) for cells in dict.fromkeys(_cells(turn.region) for turn in turns)}
+    ends = [
+        grow(regions[_cells(region)], words(f"{_CLOSING}{question}<end_of_utterance>\nAssistant:{lead}"))[-1]
+        for question, region, lead in turns
+    ]
+    mask = np.full((len(order), len(order)), -1e9, np.float32)
+    for row, branch in zip(mask, branches, strict=True):
+        row[branch] = 0
+    positions = [len(branch) - 1 for branch in branches]
     angles = np.tile(np.outer(positions, 100_000 ** (-np.arange(32) / 32)), 2)[None, None].astype(np.float32)
     states, rows = networks.run(
         LANGUAGE,
-        opening,
         image,
-        np.concatenate(turns).astype(np.int32),
+        np.array(text, np.int32),
+        np.array(order, np.int32),
         np.cos(angles),
         np.sin(angles),
-        np.where(visible, 0, -1e9).astype(np.float32)[None, None],
-        (np.cumsum(lengths)[1:] - 1).astype(np.int32),
+        mask[None, None],
+        np.array(ends, np.int32),
         answer_ids,
     )
     return np.asarray(states[0] @ rows.T)
