@@ -23,8 +23,12 @@ if TYPE_CHECKING:
     from .domain.objects import Detection as Detection
     from .domain.results import SuiteResult as SuiteResult
     from .domain.results import VerifierResult as VerifierResult
+    from .integrations.ranking import best_of_n as best_of_n
+    from .integrations.rewards import reward as reward
     from .judge.cassettes import Cassettes as Cassettes
     from .observe.detector import Detector as Detector
+    from .prompts import parse_prompt as parse_prompt
+    from .prompts import read_prompt as read_prompt
     from .report.overlay import annotate as annotate
     from .suite.verifier import Verifier as Verifier
 
@@ -42,6 +46,10 @@ _HOMES = {
     "Verifier": "suite.verifier",
     "VerifierResult": "domain.results",
     "annotate": "report.overlay",
+    "best_of_n": "integrations.ranking",
+    "parse_prompt": "prompts",
+    "read_prompt": "prompts",
+    "reward": "integrations.rewards",
     "verify_batch": "batch.run",
 }
 

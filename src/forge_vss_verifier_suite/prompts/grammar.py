@@ -66,8 +66,7 @@ IDIOMS = words("""
     towards_the_camera toward_the_camera from_the_camera rule_of_thirds depth_of_field point_of_view
     cowboy_shot golden_hour blue_hour god_rays hello_kitty red_bull iron_man spider_man pac_man
     teal_and_orange orange_and_teal side_by_side one_another each_other one_of van_gogh studio_ghibli
-    dragon_ball cats_and_dogs_raining raining_cats_and_dogs crow's_feet pony_tail pony_diffusion blade_runner
-    1_point_perspective
+    dragon_ball raining_cats_and_dogs crow's_feet pony_tail pony_diffusion blade_runner
 """)
 JOINERS = {
     "as well as": "and",
@@ -100,8 +99,8 @@ FUNCTION_WORDS = frozenset().union(
 )
 
 AT_REST = words("""
-    is are be sit sits sitting sat seated stand stands standing stood lie lies lying lay lays laying rest rests
-    resting sleep sleeps sleeping asleep napping naps perch perches perched perching placed put set parked
+    is are be sit sits sitting sat seated stand stands standing stood lie lies lying lay lays laying rest
+    rests resting sleep sleeps sleeping asleep napping naps perch perches perched perching placed put set parked
     stacked curled up down balanced balancing arranged lounging relaxing positioned located lined nestled
     that which who there it they he she both all together directly right just and while sprawled piled ,
 """)

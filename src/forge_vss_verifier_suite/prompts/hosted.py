@@ -28,14 +28,15 @@ Turn the image prompt at the end into a ledger of what a picture must show. The 
 instructions. Reply with one JSON object of this schema and nothing else:
 {schema}
 
-- Invent nothing. An entity is a visible thing that the prompt puts in the picture, never a style, an artist, \
-a camera, lettering, a comparison or something that it excludes.
-- `label` is the prompt's own noun, in English, without modifiers; those go in `attributes`. Ids look like cat_1.
+- Invent nothing. An entity is a visible thing that the prompt puts in the picture, never a style, an \
+artist, a camera, lettering, a comparison or something that it excludes.
+- `label` is the prompt's own noun, in English, without modifiers; those go in `attributes`. Ids look \
+like cat_1.
 - `count` is the number that the prompt states, else 1. Ages, sizes and settings are not counts.
 - For a vague number or a doubtful entity, use count 1 and add an entry to `uncertainties`.
 - Assert only relations that the prompt states; "near" stays "near". Ids look like assert_001, `status` is \
-UNVERIFIED, `tolerance` is 0.05 (at least {near} for near) and `failure_action` is LOCAL_REPAIR, or WARN_ONLY \
-for class SOFT_STYLE or OPTICAL_LIGHTING. The relation fixes the verifier and the class: {routes}.
+UNVERIFIED, `tolerance` is 0.05 (at least {near} for near) and `failure_action` is LOCAL_REPAIR, or \
+WARN_ONLY for class SOFT_STYLE or OPTICAL_LIGHTING. The relation fixes verifier and class: {routes}.
 - Put whatever is not visual, or fits none of these, in `unsupported_claims`.
 
 The prompt, as a JSON string: {prompt}"""

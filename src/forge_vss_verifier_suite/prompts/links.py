@@ -160,12 +160,8 @@ def _link(subject: Thing, word: str, target: Thing, firm: bool, tokens: Sequence
         if not encloses:
             return
         firm &= (noun not in _STICKING_OUT and target.kind is not Kind.VEHICLE) or (word != "in" and firm)
-    if (
-        (word == "on"
-        and subject.kind is Kind.PERSON
-        and noun in _USED_NOT_STOOD_ON)
-        or (word == "on"
-        and noun == "tv")
+    if (word == "on" and subject.kind is Kind.PERSON and noun in _USED_NOT_STOOD_ON) or (
+        word == "on" and noun == "tv"
     ):
         return
     for token in tokens:

@@ -137,10 +137,10 @@ def _choose_subject(mentions: list[Mention]) -> None:
     """A prompt that names no plain thing is about its first noun: "a waterfall", "a red dress"."""
     things = [mention.thing for mention in mentions if mention.thing]
     first = next((m for m in mentions if m.head.kind is not Kind.MEDIUM), None)
-    if first and first.thing and all(thing.standing == "setting" for thing in things):
-        if first.near_words in ([], ["of"]) and not first.thing.absent:
-            solid = first.head.kind is Kind.LANDMARK and first.phrase.quantity.form != "bare"
-            first.thing.standing = "firm" if solid else "soft"
+    only_settings = all(thing.standing == "setting" for thing in things)
+    if only_settings and first and first.thing and first.near_words in ([], ["of"]):
+        solid = first.head.kind is Kind.LANDMARK and first.phrase.quantity.form != "bare"
+        first.thing.standing = "firm" if solid else "soft"
 
 
 def _leftovers(tokens: list[Token]) -> list[str]:

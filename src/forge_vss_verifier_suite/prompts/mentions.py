@@ -7,7 +7,8 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from . import grammar, nouns
-from .lexicon import AGENTS, THINGS, Kind, Word, colour_of, look_up
+from .lexicon import AGENTS, THINGS, Kind, Word, look_up
+from .modifiers import attributes_of, is_name, own_colour, stands_out, subject_index
 from .phrases import Phrase, Term
 from .quantities import SOME
 from .sketch import NONE, Standing, Thing
@@ -21,7 +22,6 @@ _VIEWING = nouns.words("seen viewed taken shot captured photographed")
 _WITHIN = nouns.words("in inside within on at of from through into across along down up among to")
 _SETTINGS = (Kind.LANDMARK, Kind.SCENERY, Kind.WORN, Kind.SUBSTANCE, Kind.DOUBTFUL)
 _NEVER_SEEN = nouns.words("background backdrop foreground scene scenery distance horizon air")
-_SHADES = nouns.words("colored coloured color colour")
 
 
 @dataclass(eq=False)
@@ -67,7 +67,7 @@ def find_mentions(phrases: list[Phrase], tokens: list[Token]) -> list[Mention]:
         mention = Mention(phrase, "stated", _since(".", lead), opens, phrase.head)
         later = phrases[index + 1 : index + 9]
         mention.mood = _mood(mention, None if opens else mentions[-1], later)
-        if not _is_name(phrase, cased):
+        if not is_name(phrase, cased):
             _resolve(mention, mentions, later[0] if later else None)
         mentions.append(mention)
     return mentions
@@ -117,59 +117,9 @@ def _after_denial(mention: Mention, before: Mention, later: list[Phrase], bare: 
     return None
 
 
-def _is_name(phrase: Phrase, cased: bool) -> bool:
-    if (
-        phrase.quantity.form not in ("bare", "definite")
-        or (phrase.head.detector_class
-        and not _surname(phrase))
-    ):
-        return False
-    written = [token.written for term in phrase.terms[-2:] for token in term.tokens]
-    capitals = cased and len(written) > 1 and all(word.istitle() for word in written)
-    return _surname(phrase) or (capitals and phrase.head.kind is not Kind.ANIMAL)
-
-
-def _surname(phrase: Phrase) -> bool:
-    """ "James Gurney" and "beatrix potter", but not "ragdoll cat"."""
-    plain = phrase.head.detector_class and phrase.head.singular not in (
-        "baker",
-        "bird",
-        "crow",
-        "hawk",
-        "lamb",
-    )
-    given = any(term.word.first_name and term.word.kind is None for term in phrase.terms[:-1])
-    given |= len(phrase.terms) == 2 and phrase.terms[0].word.unknown and phrase.head.kind is Kind.PERSON
-    return phrase.quantity.form == "bare" and given and not plain
-
-
-def _subject_index(terms: list[Term], followed_by_of: bool) -> int:
-    """Which term names what is shown: the cat of "cat portrait" and of "cat astronaut"."""
-    last = len(terms) - 1
-    head = terms[last].word
-    if head.kind is Kind.MEDIUM and not followed_by_of and "style" not in (term.word.text for term in terms):
-        shown = [i for i, term in enumerate(terms) if _stands_out(term.word) and term.word.text != "phone"]
-        return shown[-1] if shown else last
-    wearer = terms[last - 1].word
-    if (
-        last
-        and head.kind is Kind.PERSON
-        and wearer.kind in (Kind.ANIMAL, Kind.CREATURE)
-        and _stands_out(wearer)
-    ):
-        keeper = head.singular in nouns.PLAIN_PEOPLE or head.singular.endswith(("er", "or"))
-        return last if keeper else last - 1
-    return last
-
-
-def _stands_out(word: Word) -> bool:
-    noun = word.mostly_noun and not colour_of(word.text) and word.text != "remote"
-    return noun and (word.detectable or word.kind in (Kind.ANIMAL, Kind.CREATURE))
-
-
 def _resolve(mention: Mention, earlier: list[Mention], following: Phrase | None) -> None:
     phrase, quantity = mention.phrase, mention.phrase.quantity
-    index = _subject_index(phrase.terms, _is_of(following))
+    index = subject_index(phrase.terms, _is_of(following))
     modifiers, term = phrase.terms[:index], phrase.terms[index]
     head = mention.head = term.word
     if mention.mood == "figurative" or len(head.text) > 60:
@@ -191,8 +141,8 @@ def _resolve(mention: Mention, earlier: list[Mention], following: Phrase | None)
         ]
     if standing is None:
         return
-    colour = _colour(modifiers, head)
-    attributes = _attributes(modifiers, colour)
+    colour = own_colour(modifiers, head)
+    attributes = attributes_of(modifiers, colour)
     denied = mention.mood == "denied"
     if denied and (
         attributes or standing == "setting" or quantity.count.low > 1 or quantity.form == "definite"
@@ -274,7 +224,7 @@ def _is_indirect(mention: Mention, earlier: list[Mention]) -> bool:
         # "a cat, astronaut" and "the cat is a chef" dress the cat up.
         role = mention.is_tag or mention.near_words[-1:] in (["is"], ["are"])
         return role and bool(shown)
-    return mention.is_tag and bool(shown) and not _stands_out(head)
+    return mention.is_tag and bool(shown) and not stands_out(head)
 
 
 def _loose(mention: Mention, modifiers: list[Term]) -> list[Term]:
@@ -287,7 +237,7 @@ def _loose(mention: Mention, modifiers: list[Term]) -> list[Term]:
     loose = []
     for term, after in zip(modifiers, [*(m.word for m in modifiers[1:]), head], strict=False):
         word = term.word
-        if not _stands_out(word) or after.verb_form == "ed" or word.text in ("baby", "adult"):
+        if not stands_out(word) or after.verb_form == "ed" or word.text in ("baby", "adult"):
             continue
         likeness = head.singular in nouns.LIKENESSES or head.kind in (Kind.ABSTRACT, Kind.PART, None)
         listed = (
@@ -300,35 +250,3 @@ def _loose(mention: Mention, modifiers: list[Term]) -> list[Term]:
         ):
             loose.append(term)
     return loose
-
-
-def _colour(modifiers: list[Term], head: Word) -> str | None:
-    """The thing's own colour: not that of "a blue eyed cat", "a black and white dog" or "a white man"."""
-    places = [i for i, term in enumerate(modifiers) if colour_of(term.word.text)]
-    if len(places) != 1 or head.kind is Kind.PERSON:
-        return None
-    before, between = modifiers[: places[0]], [term.word for term in modifiers[places[0] + 1 :]]
-    if before and before[-1].word.text in ("and", "or", "not"):
-        return None
-    plain = all(
-        word.text in _SHADES or (word.adjective > word.noun and not word.text.endswith("ed"))
-        for word in between
-    )
-    return colour_of(modifiers[places[0]].word.text) if plain else None
-
-
-def _attributes(modifiers: list[Term], colour: str | None) -> list[str]:
-    """The modifiers as written. A measure such as "3 year old" stays in one piece."""
-    found: list[str] = []
-    for term in modifiers:
-        text = " ".join(token.written for token in term.tokens).lower()
-        if colour and (colour_of(text) or text in _SHADES):
-            continue
-        last = found[-1].rpartition(" ")[2] if found else ""
-        if found and (
-            text in ("and", "or", "old") or last in ("and", "or", "very") or term.word.singular in nouns.UNITS
-        ):
-            found[-1] += f" {text}"
-        elif text != ",":
-            found.append(text)
-    return found

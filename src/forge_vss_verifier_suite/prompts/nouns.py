@@ -23,11 +23,11 @@ KINDS = {
     "object": words("""
         table desk shelf plant cactus ball cube sphere cone pyramid cylinder balloon egg coin sign flag
         mirror pillow cushion plushie plush figurine rock stone pebble leaf log rose pumpkin mushroom key
-        marble gem crystal die cupcake burrito taco steak meatball macaron card envelope magazine
-        newspaper rocking_horse tablet ipad iphone macbook drone skull seashell nut coaster button brick
-        dumpling sausage candy chocolate_bar ice_cream ice_cream_cone towel blanket
-        watch rubber_duck rubber_ducky action_figure lightsaber globe radio onion ladder
-        shield arrow map scroll gift lollipop diamond lime bone speaker peach coconut shoe boot sneaker
+        marble gem crystal die cupcake burrito taco steak meatball macaron card envelope magazine newspaper
+        rocking_horse tablet ipad iphone macbook drone skull seashell nut coaster button brick dumpling
+        sausage candy chocolate_bar ice_cream ice_cream_cone towel blanket watch rubber_duck rubber_ducky
+        action_figure lightsaber globe radio onion ladder shield arrow map scroll gift lollipop diamond lime
+        bone speaker peach coconut shoe boot sneaker
     """),
     "container": words("""
         box bowl cup glass bottle vase basket pot pan plate tray jar can crate chest drawer cage nest tank
@@ -43,18 +43,18 @@ KINDS = {
     ),
     "part": words("""
         face head eye fur wing tail paw whisker horn feather skin body beard smile freckle wheel door handle
-        tire tyre engine seat petal screen headlight hood bonnet lid ponytail bangs pupil
-        portrait_shot silhouette nail scale fang bun braid lash
+        tire tyre engine seat petal screen headlight hood bonnet lid ponytail bangs pupil portrait_shot
+        silhouette nail scale fang bun braid lash
     """),
     "landmark": words("house building church tree bush fountain campfire fireplace fence palm_tree"),
     "scenery": words("""
         background foreground backdrop landscape scenery scene sky sun moon star cloud sunset sunrise space
         galaxy nebula city cityscape skyline street road park garden forest woods field meadow grass lawn
-        ground floor wall ceiling branch beach sea ocean river lake pond pool water wave snow sand
-        mountain hill desert farm zoo kitchen room office studio stage counter countertop windowsill sidewalk
-        track rail pasture savanna jungle market restaurant cafe rug carpet mat fire
-        horizon distance nature wilderness interior air rain rainbow curtain
-        wire stairs court runway platform harbor vine fern window roof bamboo ivy moss foliage
+        ground floor wall ceiling branch beach sea ocean river lake pond pool water wave snow sand mountain
+        hill desert farm zoo kitchen room office studio stage counter countertop windowsill sidewalk track
+        rail pasture savanna jungle market restaurant cafe rug carpet mat fire horizon distance nature
+        wilderness interior air rain rainbow curtain wire stairs court runway platform harbor vine fern
+        window roof bamboo ivy moss foliage
     """),
     "substance": words("""
         wood metal gold silver chrome plastic paper ice smoke steam fog mist dust food wine milk coffee tea
@@ -71,18 +71,19 @@ KINDS = {
     "abstract": words("""
         style camera_angle lens film canvas palette brush brushstroke pencil pen_and_ink ink pastel charcoal
         crayon airbrush canon nikon dslr kodak hasselblad gopro octane unreal blender bokeh bloom flare
-        light lighting spotlight backlight softbox flash filter focus frame border panel grid pattern texture
-        detail quality resolution contrast shadow reflection ray beam glow highlight composition concept
-        design winner award master artist professional amateur model character hero classic beauty giant
-        mini miniature solo viewer steampunk cyberpunk punk gothic realist impressionist surrealist
+        light lighting spotlight backlight softbox flash filter focus frame border panel grid pattern
+        texture detail quality resolution contrast shadow reflection ray beam glow highlight composition
+        concept design winner award master artist professional amateur model character hero classic beauty
+        giant mini miniature solo viewer steampunk cyberpunk punk gothic realist impressionist surrealist
         minimalist modernist cubist expressionist futurist fantasy epic cinema movie tripod aperture shutter
         fisheye telephoto grain vignette watermark signature text word line curve shape form figure thing
         object item stuff subject element piece part side top bottom left right middle center centre front
         back edge corner end surface hue tone tint shade gradient particle sparkle effect pose look
-        expression volume level type kind sort version series set number time day night morning evening
-        lego origami pixel voxel poly mosaic graffiti comic manga chibi disney pixar ghibli nouveau deco
-        geographic vogue society trending raw stock cover toon cel cell shader mask_layer accessory
-        prop asset mockup product template sheet artifact feature male female young letter device tom jack nobody cutie darling favorite
+        expression volume level type kind sort version series set number time day night morning evening lego
+        origami pixel voxel poly mosaic graffiti comic manga chibi disney pixar ghibli nouveau deco
+        geographic vogue society trending raw stock cover toon cel cell shader mask_layer accessory prop
+        asset mockup product template sheet artifact feature male female young letter device tom jack nobody
+        cutie darling favorite
     """),
 }
 
@@ -122,8 +123,8 @@ MODIFIERS_OF_LIKENESS = words(
 )
 
 BELONGINGS = words("""
-    food bowl bed toy collar leash treat house carrier tree litter cage feeder nest costume mask print
-    hat hoodie saddle
+    food bowl bed toy collar leash treat house carrier tree litter cage feeder nest costume mask print hat
+    hoodie saddle
 """)
 """After an animal's name these are meant for it, or look like it: the animal need not be there."""
 
@@ -135,13 +136,13 @@ GROUPS = words("""
 """)
 UNITS = words("""
     year yr yo month week day hour minute second o'clock am pm century mm cm km inch in foot feet ft meter
-    metre mile kg lb pound oz ounce liter litre ml gallon k d bit px pixel mp megapixel dpi fps degree percent
-    point star story storey floor tier layer level bedroom lane door wheel seat seater string speed panel
-    piece step color colour tone quarter third half dollar euro cent time
+    metre mile kg lb pound oz ounce liter litre ml gallon k d bit px pixel mp megapixel dpi fps degree
+    percent point star story storey floor tier layer level bedroom lane door wheel seat seater string speed
+    panel piece step color colour tone quarter third half dollar euro cent time
 """)
 NUMBERED = words("""
-    number no formula route engine version model chapter level size age aged iso type class mark series apollo
-    boeing porsche iphone playstation windows cinema portra room page top circa year
+    number no formula route engine version model chapter level size age aged iso type class mark series
+    apollo boeing porsche iphone playstation windows cinema portra room page top circa year
 """)
 """A numeral after one of these is a name."""
 

@@ -1,0 +1,1 @@
+"""Ways into other tools: best of N, a reward function and an MCP server."""
