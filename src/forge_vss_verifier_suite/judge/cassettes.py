@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import json
 import os
 import uuid
@@ -9,6 +10,7 @@ from pathlib import Path
 
 from pydantic import TypeAdapter
 
+from ..domain.errors import SourceError
 from .errors import CassetteMiss
 from .request import Envelope
 
@@ -46,13 +48,15 @@ class Cassettes:
 
     def save(self, envelope: Envelope) -> None:
         """A reader sees the whole file or none of it."""
-        self.directory.mkdir(parents=True, exist_ok=True)
         draft = self.directory / f".{uuid.uuid4().hex}.tmp"
         try:
+            self.directory.mkdir(parents=True, exist_ok=True)
             draft.write_text(json.dumps(envelope, indent=2) + "\n", encoding="ascii")
             draft.replace(self._path(envelope["key"]))
-        finally:
-            draft.unlink(missing_ok=True)
+        except OSError as error:
+            with contextlib.suppress(OSError):
+                draft.unlink()
+            raise SourceError("cassette_unwritten", f"The reply could not be recorded: {error}") from None
 
     def _path(self, key: str) -> Path:
         return self.directory / f"{key}.json"

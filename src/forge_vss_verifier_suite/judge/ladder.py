@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import hashlib
+import itertools
 import logging
 import os
 import random
 import time
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Generic, TypeVar
 
 from ..domain.errors import SourceError
@@ -123,51 +124,49 @@ class Ladder:
         deadline = now + DEFAULT_TIMEOUT_S if deadline is None else min(deadline, now + LONGEST_TIMEOUT_S)
         requests = {rung: request(rung) if callable(request) else request for rung in self.rungs}
         cassettes = self._active_cassettes()
-        failures: list[str] = []
-
-        def accepted(rung: Rung, envelope: Envelope) -> Answer[T] | None:
+        may_spend = cassettes is None or cassettes.record
+        failures = _Failures()
+        replies = itertools.chain(
+            _recorded(cassettes, requests) if cassettes else (),
+            self._live(cassettes, requests, api_key, deadline, failures) if may_spend else (),
+        )
+        for reply in replies:
             try:
-                return Answer(read(Reply(rung, envelope)), rung.name, envelope["fallback"])
+                return Answer(read(reply), reply.rung.name, reply.envelope["fallback"])
             except ValueError as error:
-                _note(failures, rung, error)
-                return None
+                failures.add(reply.rung, error)
+        raise failures.error()
 
-        if cassettes is not None:
-            for rung in self.rungs:
-                recorded = cassettes.load(requests[rung].key(rung))
-                if recorded and (answer := accepted(rung, recorded)):
-                    return answer
-            if not cassettes.record:
-                if failures:
-                    raise _no_answer("model_failed", failures)
-                raise CassetteMiss(
-                    f"{cassettes.directory} has no recording of this request to "
-                    f"{' or '.join(rung.name for rung in self.rungs)}: the picture, the labels, the prompt, "
-                    f"the model or its address has changed. {HOW_TO_RECORD}"
-                )
-
-        waiting, timed_out = list(self.rungs), False
+    def _live(
+        self,
+        cassettes: Cassettes | None,
+        requests: Mapping[Rung, Request],
+        api_key: str | None,
+        deadline: float,
+        failures: _Failures,
+    ) -> Iterator[Reply]:
+        """Each rung's reply in turn. After a time-out, one more living rung is tried, the fast ones first."""
+        waiting = list(self.rungs)
         while waiting and time.monotonic() < deadline:
-            rung = waiting.pop(0)
+            rung, last_try = waiting.pop(0), failures.timed_out
             key = api_key if rung.provider == self.rungs[0].provider else None
             try:
-                envelope = self._call(rung, requests[rung], key, deadline, waiting, last_try=timed_out)
+                envelope = self._call(rung, requests[rung], key, deadline, waiting, last_try=last_try)
             except CallFailed as failure:
-                _note(failures, rung, failure, log=failure.fault != "dead_model")
-                if timed_out and failure.fault != "dead_model":
-                    break
+                failures.add(rung, failure, log=failure.fault != "dead_model")
+                if failure.fault == "dead_model":
+                    continue
                 if failure.fault == "timeout":
-                    timed_out = True
+                    failures.timed_out = True
                     waiting.sort(key=lambda later: not later.is_fast)
-                continue
-            envelope["fallback"] = rung != self.rungs[0]
-            if cassettes is not None:
-                _record(cassettes, envelope)
-            if answer := accepted(rung, envelope):
-                return answer
-            if timed_out:
-                break
-        raise _no_answer("timeout" if timed_out or time.monotonic() >= deadline else "model_failed", failures)
+            else:
+                envelope["fallback"] = rung != self.rungs[0]
+                if cassettes is not None:
+                    cassettes.save(envelope)
+                yield Reply(rung, envelope)
+            if last_try:
+                return
+        failures.timed_out |= time.monotonic() >= deadline
 
     def _call(
         self,
@@ -225,19 +224,34 @@ def _rungs(ladder: str | Sequence[str | Rung]) -> list[Rung]:
         raise ValueError(f"ladder: {error}") from None
 
 
-def _record(cassettes: Cassettes, envelope: Envelope) -> None:
-    try:
-        cassettes.save(envelope)
-    except OSError as error:
-        raise SourceError("cassette_unwritten", f"The reply could not be recorded: {error}") from None
+def _recorded(cassettes: Cassettes, requests: Mapping[Rung, Request]) -> Iterator[Reply]:
+    found = False
+    for rung, request in requests.items():
+        if envelope := cassettes.load(request.key(rung)):
+            found = True
+            yield Reply(rung, envelope)
+    if not found and not cassettes.record:
+        raise CassetteMiss(
+            f"{cassettes.directory} has no recording of this request to "
+            f"{' or '.join(rung.name for rung in requests)}: the picture, the labels, the prompt, "
+            f"the model or its address has changed. {HOW_TO_RECORD}"
+        )
 
 
-def _note(failures: list[str], rung: Rung, error: Exception, *, log: bool = True) -> None:
-    failures.append(f"{rung.name}: {error}")
-    if log:
-        logger.warning("%s", failures[-1])
+@dataclass
+class _Failures:
+    """Why each rung so far gave no answer to one request."""
 
+    causes: list[str] = field(default_factory=list)
+    timed_out: bool = False
 
-def _no_answer(reason: str, failures: Sequence[str]) -> SourceError:
-    opening = "No model answered in time" if reason == "timeout" else "No model gave a usable answer"
-    return SourceError(reason, f"{opening} ({'; '.join(failures)})." if failures else f"{opening}.")
+    def add(self, rung: Rung, cause: Exception, *, log: bool = True) -> None:
+        self.causes.append(f"{rung.name}: {cause}")
+        if log:
+            logger.warning("%s", self.causes[-1])
+
+    def error(self) -> SourceError:
+        causes = f" ({'; '.join(self.causes)})" if self.causes else ""
+        if self.timed_out:
+            return SourceError("timeout", f"No model answered in time{causes}.")
+        return SourceError("model_failed", f"No model gave a usable answer{causes}.")

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from ...domain.labels import COLOURS
-from ...domain.objects import Census, Evidence, Holds, Instance, IsThere, Question
+from ...domain.objects import AreSeveral, Census, Evidence, Holds, Instance, IsThere, Question
 from ...judge.ladder import Answer
 from ..scene import Scene
 from .asking import Asker
@@ -23,7 +23,7 @@ def answer(scene: Scene, questions: Sequence[Question]) -> Evidence:
     }
     reply = scene.get(_sight, tuple(sorted(asked.union(scene.nouns))))
     seen = reply.value
-    censuses, beliefs = {}, dict[IsThere | Holds, float | None]()
+    censuses, beliefs = {}, dict[IsThere | AreSeveral | Holds, float | None]()
     for question in questions:
         if isinstance(question, Holds):
             beliefs[question] = _holds(question, seen)
