@@ -76,4 +76,5 @@ def test_a_model_too_small_to_give_boxes_neither_passes_nor_fails_a_picture(mode
     assert verifier.ladder.calls == 1
     assert (result["status"], result["hard_violations"]) == ("unavailable", [])
     assert result["verdict"] != "PASS"
-    assert "HTTP" not in result["message"]
+    # It took the request, and either wrote prose or was still writing at the deadline.
+    assert result["reason"] == "timeout" or "the reply" in result["message"]

@@ -56,3 +56,10 @@ def test_a_text_only_model_may_take_text(server):
 def test_an_address_is_taken_as_people_write_it(monkeypatch, provider, given, used):
     monkeypatch.setenv(PROVIDERS[provider].url_variable, given)
     assert PROVIDERS[provider].endpoint == used
+
+
+@pytest.mark.parametrize("address", ["127.0.0.1:1/v1", "https://ENC[AES256,data:x]", "http://127.0.0.1:port"])
+def test_an_address_that_is_none_is_named_at_once(server, monkeypatch, address):
+    monkeypatch.setenv("VSS_BASE_URL", address)
+    with pytest.raises(ValueError, match="set VSS_BASE_URL"):
+        Ladder.configured("compatible:m")

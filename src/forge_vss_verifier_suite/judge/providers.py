@@ -1,11 +1,13 @@
 """The services that can be called, and where each one's key and address come from."""
 
 import os
+import re
 from dataclasses import dataclass
 from importlib.util import find_spec
 from typing import Literal
 from urllib.parse import urlsplit
 
+_ADDRESS = re.compile(r"https?://([^\s/@\[\]]+@)?([\w.-]+|\[[\da-f:.]+\])(:\d+)?(/|\Z)", re.IGNORECASE)
 _MULE_SITES = {"mulerouter": "https://api.mulerouter.ai", "mulerun": "https://api.mulerun.com"}
 
 
@@ -52,7 +54,7 @@ class Provider:
         """What the user has to do before this provider can be called, if anything."""
         if self.default_url and not self.key(api_key):
             return f"set {self.key_variable}"
-        if not self.base_url.lower().startswith(("http://", "https://")):
+        if not _ADDRESS.match(self.base_url):
             return f"set {self.url_variable} to the server's address, beginning with http:// or https://"
         if find_spec(self.sdk) is None:
             return f"install the {self.sdk} package"

@@ -74,6 +74,13 @@ def test_a_label_in_other_words_is_never_taken_for_absence(server, labels, verdi
     assert count({"birds": 2})["verdict"] == verdict
 
 
+@pytest.mark.parametrize("also_as_person", [False, True])
+def test_a_man_is_one_person_however_he_is_listed(server, also_as_person):
+    man, other = scattered("person", 2)
+    server.play(sees([other, man | {"label": "man"}] + [man] * also_as_person))
+    assert count({"people": 2, "men": 1})["verdict"] == "PASS"
+
+
 BOX = thing("box", (200, 300, 800, 800), inside=[], on=[], in_front_of=[])
 
 

@@ -7,11 +7,10 @@ from ...domain.objects import AreSeveral, Census, Evidence, Holds, Instance, IsT
 from ...judge.ladder import Answer
 from ..scene import Scene
 from .asking import Asker
-from .sightings import Sighting, Sightings, sight
+from .sightings import SAME_THING_IOU, Sighting, Sightings, sight
 
-CERTAIN, POSSIBLE = 0.995, 0.5
+CERTAIN, POSSIBLE = 0.999, 0.5
 YES, NO = 0.95, 0.05
-_SAME_THING_IOU = 0.85
 
 
 def answer(scene: Scene, questions: Sequence[Question]) -> Evidence:
@@ -42,7 +41,7 @@ def _sight(scene: Scene, nouns: tuple[str, ...]) -> Answer[Sightings]:
 def _census(sightings: Sequence[Sighting]) -> Census:
     instances: list[Instance] = []
     for sighting in sorted(sightings, key=lambda s: s.doubt is not None):
-        twice = any(sighting.box.iou(earlier.box) > _SAME_THING_IOU for earlier in instances)
+        twice = any(sighting.box.iou(earlier.box) > SAME_THING_IOU for earlier in instances)
         doubt = sighting.doubt or ("occlusion_overlap" if twice else None)
         colours = {c: CERTAIN if c == sighting.colour else 0.0 for c in COLOURS} if sighting.colour else None
         instances.append(Instance(sighting.box, POSSIBLE if doubt else CERTAIN, doubt, colours))

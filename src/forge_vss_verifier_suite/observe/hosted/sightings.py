@@ -22,6 +22,7 @@ from .canvas import Coordinates
 LOOP_REPEATS = 4
 LOOP_STEPS = 12
 _STEP_SLACK = 1.5
+SAME_THING_IOU = 0.85
 
 _TASK = """\
 Locate every instance of each of these labels: {labels}. Give each instance a box of its own, never one box \
@@ -81,7 +82,7 @@ def _sightings(nouns: Sequence[str], reply: _Things, coordinates: Coordinates) -
     strays = [thing for thing, matches in named if not matches]
     sightings = {}
     for noun in nouns:
-        own = [thing for thing, matches in named if noun in matches]
+        own = _once_each([thing for thing, matches in named if noun in matches])
         maybe = [thing for thing in strays if _may_be(_noun(thing.label), noun, bool(own))]
         if not _looping([thing.bbox_2d for thing in own + maybe]):
             sightings[noun] = [
@@ -118,11 +119,19 @@ def _noun(label: str) -> str:
 
 
 def _nouns_in(label: str, nouns: Sequence[str]) -> list[str]:
-    """The nouns that a model's label stands for: its own, or failing that a wider one."""
-    noun = label if label in nouns else _noun(label)
-    if noun in nouns:
-        return [noun]
-    return [wider for wider in nouns if wider == NARROWER.get(noun) or noun in WIDER.get(wider, ())]
+    """The nouns that a model's label stands for: its own, and any wider one."""
+    own = label if label in nouns else _noun(label)
+    return [noun for noun in nouns if noun in (own, NARROWER.get(own)) or own in WIDER.get(noun, ())]
+
+
+def _once_each(things: Sequence[_Thing]) -> list[_Thing]:
+    """A man who is also listed as a person is one person."""
+    kept: list[tuple[str, _Thing]] = []
+    for thing in things:
+        noun, box = _noun(thing.label), Box(*thing.bbox_2d)
+        if not any(noun != other and box.iou(Box(*seen.bbox_2d)) > SAME_THING_IOU for other, seen in kept):
+            kept.append((noun, thing))
+    return [thing for _, thing in kept]
 
 
 def _may_be(stray: str, noun: str, noun_was_used: bool) -> bool:
