@@ -126,6 +126,7 @@ class SQLiteStore:
         try:
             self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
             with _lock, closing(sqlite3.connect(self.path, BUSY_TIMEOUT_S, isolation_level=None)) as db:
+                db.text_factory = lambda text: text.decode(errors="replace")  # A damaged row still reads.
                 yield db
         except (OSError, sqlite3.Error) as error:
             advice = "Repair that, or set VSS_HOME to another folder."

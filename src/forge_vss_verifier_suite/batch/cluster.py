@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from functools import lru_cache
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from ..domain.assertions import Claims
 from ..domain.errors import SourceError
@@ -44,7 +44,7 @@ def connect(
     }
     packed = pickle.dumps(chosen)
     try:
-        client: Any = distributed.Client(address, timeout=CONNECT_TIMEOUT_S, set_as_default=False)
+        client = cast(Any, distributed.Client)(address, timeout=CONNECT_TIMEOUT_S, set_as_default=False)
     except (OSError, ValueError) as error:
         raise BatchError(
             "scheduler_unreachable", f"No Dask scheduler answers at {address}: {error}"

@@ -24,7 +24,7 @@ MAX_CAPTION_BYTES = 100_000
 
 def list_folder(folder: Path, claims: Claims, *, captions: bool = True) -> Listing:
     """Every picture at any depth, in order of name. Hidden files and our own sorted copies are left out."""
-    jobs, others, captioned = [], [], 0
+    jobs, others = [], []
     for path, error in _walk(folder, set(), set()):
         job = Job(path, path.relative_to(folder).as_posix(), claims)
         if error is not None:
@@ -35,13 +35,9 @@ def list_folder(folder: Path, claims: Claims, *, captions: bool = True) -> Listi
             others.append(job.name)
         elif captions and (caption := _caption_of(path)):
             jobs.append(_with_caption(job, caption))
-            captioned += 1
         else:
             jobs.append(job)
-    notes = [f"Not pictures, so left out: {some(others)}."] if others else []
-    if captioned:
-        notes.append(f"Caption files give claims for {captioned:,} of {len(jobs):,} pictures.")
-    return Listing(jobs, notes)
+    return Listing(jobs, [f"Not pictures, so left out: {some(others)}."] if others else [])
 
 
 def _walk(folder: Path, visited: set[Path], copies: set[Path]) -> Iterator[tuple[Path, OSError | None]]:

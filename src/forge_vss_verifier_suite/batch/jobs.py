@@ -1,5 +1,6 @@
 """One picture and what is claimed about it."""
 
+import os
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -46,6 +47,11 @@ class Listing:
     jobs: list[Job]
     notes: list[str]
     """What was passed over, for the user to see."""
+
+
+def entry_of(path: Path) -> Path:
+    """Where the directory entry is, whatever it may link to."""
+    return Path(os.path.realpath(path.parent), path.name)
 
 
 def some(names: Iterable[str], shown: int = 5) -> str:

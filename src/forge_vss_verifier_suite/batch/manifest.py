@@ -42,7 +42,7 @@ def _job(record: Record, manifest: Path, shared: Claims) -> Job:
 
 
 def _path(text: str, manifest: Path) -> Path:
-    if "\0" in text:
+    if b"\0" in os.fsencode(text):
         raise ValueError("a path cannot hold a NUL character")
     path = manifest.parent / os.path.expanduser(text)  # noqa: PTH111 - leaves an unknown ~name alone
     return path if os.path.lexists(path) else Path(str(path).replace("\\", "/"))

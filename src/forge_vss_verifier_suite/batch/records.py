@@ -12,6 +12,8 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
+from ..domain.labels import MAX_LABEL_LENGTH, Label
+from ..domain.vocabulary import NAMES
 from .jobs import BatchError
 
 COLUMNS = {
@@ -59,7 +61,7 @@ def read_records(path: Path) -> Iterator[Record]:
         text = path.read_text(encoding="utf-8-sig", errors="replace")
         if "\0" in text[:100]:
             raise ValueError(f"it {_SAVE_AS_UTF8} For one picture, use `vss verify`.")
-        is_json = path.suffix.lower() in (".jsonl", ".ndjson", ".json") or text.lstrip().startswith("{")
+        is_json = path.suffix.lower() in (".jsonl", ".ndjson", ".json") or re.match(r"[\s\[]*\{", text)
         yield from _json_records(text) if is_json else _csv_records(text)
     except (OSError, ValueError, RecursionError) as error:
         raise BatchError("manifest_invalid", f"Cannot use {path} as a manifest: {error}") from None
@@ -72,7 +74,7 @@ def _json_records(text: str) -> Iterator[Record]:
     if re.match(r"\s*\{\s*\n", text):
         raise ValueError("an object is spread over several lines. Put each on one line, or all in one array.")
     for number, line in enumerate(text.split("\n"), 1):
-        if line.strip() and not line.lstrip().startswith(("#", "//")):
+        if line.strip() and not line.lstrip().startswith(("#", "//", "```")):
             try:
                 yield _json_record(number, json.loads(line, object_pairs_hook=_without_repeats))
             except (ValueError, RecursionError) as error:
@@ -107,7 +109,7 @@ def _csv_records(text: str) -> Iterator[Record]:
                     f"it has more cells than the header. Put quotes around a cell that holds {delimiter!r}."
                 )
                 yield Record(line, _record(line, header, cells).fields, problem=problem)
-            elif "".join(cells).strip() and tuple(cells) != header:
+            elif "".join(cells).strip() not in ("", "```") and tuple(cells) != header:
                 yield _record(line, header, cells)
             line = skipped + reader.line_num + 1
     except csv.Error as error:
@@ -137,6 +139,10 @@ def _positions(titles: tuple[str, ...]) -> dict[str, int]:
     """Refuses titles under which an assertion would be dropped in silence."""
     keys = [_key(title) for title in titles]
     strangers = [key for key in keys if not any(key in names for names in COLUMNS.values())]
+    for key in strangers:
+        thing = re.sub(r"^(count|n|num|number_of)_|_count$", "", key)[:MAX_LABEL_LENGTH]
+        if thing and Label.from_text(thing).noun in NAMES.values():
+            raise ValueError(f"{key!r} is not a column. Put counts in one named counts, as {thing}=2.")
     positions = {}
     for column, names in COLUMNS.items():
         found = [index for name in names for index, key in enumerate(keys) if key == name]

@@ -104,7 +104,7 @@ class ResultsFile:
             try:
                 row, torn = json.loads(line), False
             except (ValueError, RecursionError):
-                torn = line.startswith(b"{")
+                torn = line[:2] in (b"{", b'{"')
             else:
                 self._note(row, offset)
         if not line.endswith(b"\n"):

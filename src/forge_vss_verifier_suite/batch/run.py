@@ -18,7 +18,7 @@ from ..domain.results import SuiteResult, Verdict
 from ..report.summary import parts
 from .engine import Engine, start_engine
 from .folder import list_folder
-from .jobs import BatchError, Job, Listing
+from .jobs import BatchError, Job, Listing, entry_of
 from .manifest import list_manifest
 from .rows import FORMAT_VERSION, BatchRecord, ResultsFile, Row
 
@@ -60,7 +60,7 @@ def verify_batch(
     claims = Claims.from_arguments(count_assertions, containment_assertions, scene_type, light_source_count)
     listing = list_source(Path(source), claims, captions=captions)
     for note in listing.notes:
-        logger.info("%s", note)
+        logger.warning("%s", note)
     if out is not None and Path(out).resolve() == Path(source).resolve():
         raise ValueError("out: it is the manifest itself")
     options: dict[str, Any] = {"workers": workers, "max_calls": max_calls, "scheduler": scheduler}
@@ -148,9 +148,7 @@ class Batch:
             except SourceError as error:
                 problem = error
         if problem is not None:
-            result = verifier.refuse(
-                job.path, problem.reason, problem.message, verifiers=self.engine.verifiers
-            )
+            result = verifier.refuse(job.path, problem.reason, problem.message, verifiers=names)
         result = verifier.seal(result, job.claims)
         record: BatchRecord = {
             "format_version": FORMAT_VERSION,
@@ -182,7 +180,7 @@ def _slots(jobs: Sequence[Job]) -> Iterator[str]:
     """By the picture's place and not the line's, so that editing a manifest redoes only the edited rows."""
     seen: Counter[str] = Counter()
     for job in jobs:
-        place = job.name if job.path is None else str(job.path.parent.resolve() / job.path.name)
+        place = job.name if job.path is None else str(entry_of(job.path))
         seen[place] += 1
         yield _digest(place, seen[place], job.metadata is None)
 

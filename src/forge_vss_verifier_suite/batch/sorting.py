@@ -10,7 +10,7 @@ from itertools import count
 from pathlib import Path, PurePath
 
 from ..domain.results import WORST_FIRST, Verdict
-from .jobs import Job
+from .jobs import Job, entry_of
 
 FOLDERS: dict[Verdict, str] = {"PASS": "pass", "HOLD": "hold", "FAIL": "fail"}
 # Lists what we put there: all that a later run may take away, and what it must not take for new pictures.
@@ -37,8 +37,8 @@ def sort_pictures(verdicts: Iterable[tuple[Job, Verdict]], folder: Path, *, link
         if job.path is not None and os.path.isfile(job.path):  # noqa: PTH113 - never raises
             earlier = worst.get(job.path, (job, verdict))[1]
             worst[job.path] = job, min(verdict, earlier, key=WORST_FIRST.index)
-    originals = {_place(path) for path in worst} | {path.resolve() for path in worst}
-    ours = {path for path in placed_in(folder) if _place(path) not in originals}
+    originals = {entry_of(path) for path in worst} | {path.resolve() for path in worst}
+    ours = {path for path in placed_in(folder) if entry_of(path) not in originals}
     settled: set[Path] = set()
 
     for name in FOLDERS.values():
@@ -55,11 +55,6 @@ def sort_pictures(verdicts: Iterable[tuple[Job, Verdict]], folder: Path, *, link
                 if not target.exists():
                     print(json.dumps(target.relative_to(folder).as_posix()), file=record)
                     _put(source, target, link)
-
-
-def _place(path: Path) -> Path:
-    """Where the directory entry is, whatever it may link to."""
-    return path.parent.resolve() / path.name
 
 
 def _inner_path(job: Job) -> PurePath:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -79,7 +80,9 @@ def finished_batch(
         except KeyboardInterrupt:
             done = f"{len(batch.verdicts):,} of {len(batch.jobs):,}"
             console.print(plain(f"Stopped with {done} done. The same command does the rest."))
-            raise
+            stack.close()
+            # An ordinary exit would wait for the pictures in progress, whose rows can no longer be kept.
+            os._exit(130)
         if (ladder := engine.verifier.ladder) and not engine_options["scheduler"]:
             console.print(plain(f"Made {plural(ladder.calls, 'call')} to hosted models."))
         yield batch, results
@@ -97,6 +100,9 @@ def _plan(batch: Batch) -> Iterator[str]:
     pending = [batch.jobs[slot] for slot in batch.pending]
     earlier = f", {len(batch.verdicts):,} already done" if batch.verdicts else ""
     yield f"{plural(len(pending), 'picture')} to verify{earlier}."
+    if prompted := [job for job in pending if job.understood]:
+        example = f"{prompted[0].name}: {'; '.join(prompted[0].understood)}"
+        yield f"Prompts or caption files give claims for {len(prompted):,} of them, such as {example}."
     if bare := sum(not job.claims.nouns and not job.problem for job in pending):
         yield f"For {bare:,} of them no count or relation is asserted."
     verifier = batch.engine.verifier

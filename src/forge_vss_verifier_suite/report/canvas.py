@@ -72,9 +72,12 @@ class Canvas:
 
     def across(self, line: Sequence[float]) -> tuple[Vector, Vector] | None:
         """The left and right ends in the picture of the line `ax + by + c = 0`."""
-        a, b, c = np.asarray(line) / max(float(np.hypot(*line[:2])), 1e-12)
+        a, b, c = np.asarray(line) / max(float(np.hypot(line[0], line[1])), 1e-12)
         foot, along = -c * np.array([a, b]), np.array([b, -a]) * np.copysign(self.size.diagonal, b)
         return self.clip(foot - along, foot + along)
+
+    def dim(self, amount: float) -> None:
+        self._draw.rectangle((0, 0, *self._image.size), (*INK, round(255 * amount)))
 
     def line(self, start: ArrayLike, end: ArrayLike, pen: Pen) -> None:
         if (ends := self.clip(start, end)) is None:
@@ -136,7 +139,11 @@ class Canvas:
         spot = next((spot for spot in spots if not any(map(spot.intersection, taken))), None)
         if spot is not None:
             taken.append(spot)
-            fill, ink = ((*colour, 255), INK) if loud else ((*INK, 215), colour)
+            fill, ink = (
+                ((*colour, 255), INK)
+                if loud
+                else ((*INK, 225), tuple((value + 255) // 2 for value in colour))
+            )
             self._draw.rounded_rectangle(spot, 0.3 * size, fill)
             self._draw.text(spot.centre, text, ink, font(size), "mm", stroke_width=size / 55)
 

@@ -1,19 +1,17 @@
 """The panel under an annotated picture: the verdict, the findings and a key to the marks."""
 
-import textwrap
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 
 from PIL import Image, ImageDraw
 
 from ..domain.results import Result
 from .canvas import Pen, unit_px
-from .lettering import AMBER, GREEN, GREY, INK, RED, VERDICT_COLOURS, WHITE, Colour, drawable, font
+from .lettering import AMBER, GREEN, GREY, INK, RED, VERDICT_COLOURS, WHITE, Colour, drawable, font, wrap
 from .summary import TITLES, parts, problem, violations
 from .text import plural
 
 MIN_WIDTH_PX = 560
 MAX_ENTRIES = 8
-MAX_ENTRY_LENGTH = 400
 _OVERSAMPLING = 2
 
 
@@ -62,7 +60,7 @@ def _panel(width: int, unit: float, result: Result, legend: Mapping[str, Pen]) -
     if len(entries) > MAX_ENTRIES:
         entries[MAX_ENTRIES - 1 :] = [("", GREY, f"and {len(entries) - MAX_ENTRIES + 1} more")]
     indent = margin + 36 * unit
-    wrapped = [_wrap(drawable(text), body.getlength, width - indent - margin) for _, _, text in entries]
+    wrapped = [wrap(drawable(text), body.getlength, width - indent - margin) for _, _, text in entries]
     tallest = 100 * unit + 1.4 * row * (sum(map(len, wrapped)) + len(legend))
     panel = Image.new("RGB", (width, round(tallest)), INK)
     draw = ImageDraw.Draw(panel, "RGBA")
@@ -94,13 +92,3 @@ def _panel(width: int, unit: float, result: Result, legend: Mapping[str, Pen]) -
         draw.text((x + 36 * unit, y + 4 * unit), name, GREY, small, "lm")
         x += needed + 26 * unit
     return panel.crop((0, 0, width, round(y + (row + 2 * unit if legend else 0))))
-
-
-def _wrap(text: str, measure: Callable[[str], float], width: float) -> list[str]:
-    text = text if len(text) <= MAX_ENTRY_LENGTH else text[:MAX_ENTRY_LENGTH] + "..."
-    columns = len(text) + 1
-    while (
-        widest := max(map(measure, lines := textwrap.wrap(text, columns) or [""]))
-    ) > width and columns > 1:
-        columns = max(min(columns - 1, round(columns * width / widest) + 2), 1)
-    return lines

@@ -1,6 +1,8 @@
 """Colours and type, shared by everything that is drawn."""
 
+import textwrap
 import unicodedata
+from collections.abc import Callable
 from functools import lru_cache
 
 from PIL import ImageFont
@@ -21,6 +23,8 @@ GREY: Colour = (158, 166, 180)
 INK: Colour = (17, 20, 27)
 VERDICT_COLOURS = {"PASS": GREEN, "HOLD": AMBER, "FAIL": RED, "ERROR": VIOLET}
 
+MAX_WRAPPED_LENGTH = 400
+
 _SPELLINGS = str.maketrans({"\N{EN DASH}": "-", "\N{EM DASH}": "-", "\N{MULTIPLICATION SIGN}": "x"})
 
 
@@ -33,3 +37,13 @@ def drawable(text: str) -> str:
     """Pillow's own font, the same on every machine, has no accents or long dashes."""
     letters = unicodedata.normalize("NFKD", printable(text).translate(_SPELLINGS))
     return "".join(letter for letter in letters if not unicodedata.combining(letter))
+
+
+def wrap(text: str, measure: Callable[[str], float], width: float) -> list[str]:
+    text = text if len(text) <= MAX_WRAPPED_LENGTH else text[:MAX_WRAPPED_LENGTH] + "..."
+    columns = len(text) + 1
+    while (
+        widest := max(map(measure, lines := textwrap.wrap(text, columns) or [""]))
+    ) > width and columns > 1:
+        columns = max(min(columns - 1, round(columns * width / widest) + 2), 1)
+    return lines

@@ -47,10 +47,13 @@ def _draw(canvas: Canvas, result: Result) -> None:
     """Where something is wrong, the other verifiers' marks recede."""
     found = violations(result)
     conflict = next(((v, hard) for v, hard in found if v.get("families")), None)
+    if conflict is not None:
+        canvas.dim(0.25)
     for part in reversed(parts(result)):
         seen = part["observations"]
         faint = bool(found) and not part["hard_violations"] and not part["soft_violations"]
-        if conflict is None:
+        # Fur and wood grain have lines too, which only distract where no test used them.
+        if conflict is None and any(check["verdict"] != "NOT_APPLICABLE" for check in part["checks"]):
             draw_lines(canvas, seen, faint=faint)
         draw_shadows(canvas, seen, _colour(bool(part["hard_violations"])), faint=faint)
         _draw_objects(canvas, seen)
@@ -61,7 +64,8 @@ def _draw(canvas: Canvas, result: Result) -> None:
             # A little outside, so that an object's own box stays visible within it.
             gap = canvas.units(5)
             outer = [box[0] - gap, box[1] - gap, box[2] + gap, box[3] + gap]
-            canvas.box(outer, Pen(_colour(hard), 1.6 if violation.get("families") else 3.4))
+            if conflict is None or violation is not conflict[0]:
+                canvas.box(outer, Pen(_colour(hard), 3.4))
             canvas.tag(outer[:2], f"{number}  {_name(violation)}", _colour(hard), loud=True)
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from ..domain.perspective import FamilyRecord
 from ..domain.results import Observations, Violation
 from .canvas import Canvas, Pen, heading
-from .lettering import BLUE, GREEN, VIOLET, WHITE, YELLOW, Colour
+from .lettering import BLUE, GREEN, RED, VIOLET, WHITE, YELLOW, Colour
 
 FAMILY_COLOURS = (BLUE, YELLOW, VIOLET, GREEN, (255, 160, 210), WHITE)
 EXTENDED = 5
@@ -34,31 +34,41 @@ def draw_conflict(canvas: Canvas, found: Violation, colour: Colour) -> None:
     """Both sets of edges carried on to where they meet, and the course that those at fault should take."""
     culprit, *others = found["families"]
     for family in others:
-        _draw_family(canvas, family, BLUE, "eye level of the other edges")
-    target = found.get("expected_vanishing_point")
-    corrected = _spread(culprit["segments"], culprit["vanishing_point"], 3) if target else []
-    courses = []
-    for segment in corrected:
-        assert target is not None
-        start, end = _from_far_end(segment, culprit["vanishing_point"])
-        way = heading(start, target)
-        way *= np.sign(way @ (end - start)) * max(float(np.hypot(*(end - start))), canvas.units(130))
-        actual = heading(start, (*end, 1)) * np.hypot(*way)
-        canvas.area([start, start + actual, start + way], colour, 0.35)
-        courses.append((start, start + way))
-    _draw_family(canvas, culprit, colour, "eye level of the edges at fault")
-    should = Pen(GREEN, 3.2, dashed=True)
-    for start, end in courses:
-        canvas.arrow(start, end, should)
-    canvas.legend["edges at fault"] = Pen(colour, 4)
-    if courses:
-        canvas.legend["how they should run"] = should
-    canvas.legend["edges that they disagree with"] = Pen(BLUE, 4)
+        _draw_family(canvas, family, BLUE, "eye level of the blue edges")
+    _draw_family(canvas, culprit, colour, f"eye level of the {'red' if colour == RED else 'orange'} edges")
+    canvas.legend["these edges"] = Pen(colour, 4)
+    canvas.legend["disagree with these"] = Pen(BLUE, 4)
+    if target := found.get("expected_vanishing_point"):
+        should = canvas.legend.setdefault("and would agree if they ran so", Pen(GREEN, 3.2, dashed=True))
+        for segment in _spread(culprit["segments"], culprit["vanishing_point"], 3):
+            start, end = _from_far_end(segment, culprit["vanishing_point"])
+            length = max(float(np.hypot(*(end - start))), canvas.units(130))
+            actual, proper = heading(start, (*end, 1)), heading(start, target)
+            proper *= np.copysign(length, proper @ actual)
+            canvas.area([start, start + actual * length, start + proper], colour, 0.25)
+            canvas.arrow(start, start + proper, should)
+    _draw_gap(canvas, found)
+
+
+def _draw_gap(canvas: Canvas, found: Violation) -> None:
+    """A measure between the two eye levels, on the side of the picture that their names leave free."""
+    horizons = [family["horizon"] for family in found["families"][:2]]
+    x = 0.9 * canvas.size.width
+    ends = [np.array([x, -(line[0] * x + line[2]) / line[1]]) for line in horizons if line and line[1]]
+    if len(ends) == 2 and abs(ends[0][1] - ends[1][1]) > canvas.units(50) and (seen := canvas.clip(*ends)):
+        middle = (seen[0] + seen[1]) / 2
+        for end in seen:
+            canvas.arrow(middle, end, Pen(WHITE, 2.6))
+        canvas.tag(
+            middle + np.array([-canvas.units(180), canvas.units(14)]),
+            "one camera has only one eye level",
+            WHITE,
+        )
 
 
 def _draw_family(canvas: Canvas, family: FamilyRecord, colour: Colour, horizon_name: str) -> None:
     point = family["vanishing_point"]
-    _extend(canvas, _spread(family["segments"], point, EXTENDED), point, Pen(colour, 1.3, 0.8))
+    _extend(canvas, _spread(family["segments"], point, EXTENDED), point, Pen(colour, 1.7, 0.9))
     for segment in family["segments"]:
         canvas.line(segment[:2], segment[2:], Pen(colour, 3.2))
     if family["horizon"]:

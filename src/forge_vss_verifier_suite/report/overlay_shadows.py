@@ -28,10 +28,10 @@ def draw_shadows(canvas: Canvas, seen: Observations, fault: Colour, *, faint: bo
         if len(lit) > 1 and not faint:
             _draw_light(canvas, light, lit, colour, "light" if len(lights) == 1 else f"light {index + 1}")
     for pair in sound:
-        index = pair.get("light")
-        colour = LIGHT_COLOURS[(index or 0) % len(LIGHT_COLOURS)]
+        source = pair.get("light")
+        colour = LIGHT_COLOURS[(source or 0) % len(LIGHT_COLOURS)]
         pen = Pen(colour, 1.5, 0.6) if faint else Pen(colour, 2.6)
-        _draw_ray(canvas, pair, pen, None if index is None else lights[index], extend=not faint)
+        _draw_ray(canvas, pair, pen, None if source is None else lights[source], extend=not faint)
         canvas.legend.setdefault("ray from a shadow's tip through its object's top", pen)
     for pair in pairs:
         if pair.get("culprit"):

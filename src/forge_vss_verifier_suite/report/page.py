@@ -77,7 +77,7 @@ def _item(card: Card, side: int) -> tuple[dict[str, Any], str]:
         "checks": [
             {"verifier": TITLES[part["verifier"]], "verdict": verdict, "message": printable(message)}
             for part in parts(result)
-            for verdict, message in [(check["verdict"], check["message"]) for check in part["checks"]]
+            for verdict, message in [(str(check["verdict"]), check["message"]) for check in part["checks"]]
             or [(part["verdict"], part["evidence"])]
         ],
         "understood": list(map(printable, card.understood)),

@@ -1,0 +1,85 @@
+"""A batch beside a loop of single calls, and its memory: python -m benchmarks.batch FOLDER
+
+The folder's JPEG files are resized to 1024 px. Each measurement is a process of its own.
+"""
+
+import argparse
+import multiprocessing
+import os
+import resource
+import statistics
+import sys
+import tempfile
+import time
+from concurrent.futures import ProcessPoolExecutor
+from itertools import cycle
+from pathlib import Path
+
+from PIL import Image, ImageOps
+
+from forge_vss_verifier_suite import verify_batch, verify_suite
+
+COUNTS = {"person": "1+"}
+DISTINCT = 100
+WARM_UP = 8
+
+
+def in_new_process(function, *arguments):
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+        return pool.submit(function, *arguments).result()
+
+
+def measure(folder: Path, way: str, workers: int | None) -> tuple[float, float, float]:
+    """Pictures a second and processor seconds a picture, both once warm, and peak megabytes."""
+    with tempfile.TemporaryDirectory() as home:
+        os.environ["VSS_HOME"] = home
+        if way == "loop":
+            rows = (verify_suite(path, COUNTS) for path in sorted(folder.iterdir()))
+        else:
+            rows = verify_batch(folder, COUNTS, out=Path(home, "results.jsonl"), workers=workers)
+        marks = [(time.perf_counter(), time.process_time()) for row in rows if row["verdict"] != "ERROR"]
+    if len(marks) != len(list(folder.iterdir())):
+        raise SystemExit("Some pictures gave ERROR, so the figures would mean nothing.")
+    wall, processor = (end - start for start, end in zip(marks[WARM_UP], marks[-1], strict=True))
+    done = len(marks) - 1 - WARM_UP
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+    return done / wall, processor / done, peak / 1e6
+
+
+def folder_of(count: int, pictures: list[Path], root: Path) -> Path:
+    folder = Path(tempfile.mkdtemp(dir=root))
+    for index, picture in zip(range(count), cycle(pictures), strict=False):
+        (folder / f"{index:05}.jpg").symlink_to(picture)
+    return folder
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--pictures", type=int, default=60, help="for throughput")
+    parser.add_argument("--repeats", type=int, default=3)
+    parser.add_argument("--memory", type=int, nargs="*", default=[200, 2000], help="batch sizes")
+    parser.add_argument("--workers", type=int)
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as name:
+        root, pictures = Path(name), []
+        for index, source in enumerate(sorted(options.folder.rglob("*.jpg"))[:DISTINCT]):
+            pictures.append(root / f"{index}.jpg")
+            ImageOps.contain(Image.open(source).convert("RGB"), (1024, 1024)).save(pictures[-1], quality=92)
+
+        folder, rates = folder_of(options.pictures, pictures, root), {"loop": [], "batch": []}
+        for way in [*rates] * options.repeats:
+            rate, processor_s, _ = in_new_process(measure, folder, way, options.workers)
+            rates[way].append(rate)
+            print(f"{way}: {rate:.2f} pictures/s, {1000 * processor_s:.0f} ms of processor each", flush=True)
+        if options.repeats:
+            print(
+                f"batch / loop: {statistics.median(rates['batch']) / statistics.median(rates['loop']):.2f}x"
+            )
+        for count in options.memory:
+            _, _, peak = in_new_process(measure, folder_of(count, pictures, root), "batch", options.workers)
+            print(f"peak memory for {count:,} pictures: {peak:.0f} MB", flush=True)
+
+
+if __name__ == "__main__":
+    main()

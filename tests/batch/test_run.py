@@ -1,0 +1,131 @@
+import json
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+
+from forge_vss_verifier_suite import MemoryStore, verify_batch
+from forge_vss_verifier_suite.batch.jobs import BatchError
+from forge_vss_verifier_suite.batch.rows import ResultsFile
+from tests.support.pictures import SquareDetector, counted, lines_of, squares, verdicts
+
+ONE_DOG = {"dog": 1}
+
+
+@pytest.fixture
+def folder(tmp_path):
+    for name, count in (("a.png", 1), ("b.PNG", 2), ("deep/c.png", 1)):
+        squares(tmp_path / "in" / name, count)
+    (tmp_path / "in" / "bad.png").write_text("not a picture")
+    return tmp_path / "in"
+
+
+@pytest.fixture
+def out(tmp_path):
+    return tmp_path / "results.jsonl"
+
+
+def redone(folder, out, counts=ONE_DOG, **options):
+    before = out.read_bytes()
+    rows = counted(folder, counts, out=out, **options)
+    assert len(rows) == 4
+    assert out.read_bytes().startswith(before)
+    return sorted(json.loads(line)["batch"]["name"] for line in out.read_bytes()[len(before) :].splitlines())
+
+
+def test_each_picture_gets_one_row_with_its_own_receipt(folder, out):
+    store = MemoryStore()
+    rows = counted(folder, ONE_DOG, out=out, receipts=store)
+    assert verdicts(rows) == {"a.png": "PASS", "b.PNG": "FAIL", "deep/c.png": "PASS", "bad.png": "ERROR"}
+    assert lines_of(out) == list(rows.values())
+    assert {row["audit_receipt_id"] for row in rows.values()} == {receipt["id"] for receipt in store}
+
+
+def test_pictures_are_known_by_content_and_odd_entries_cost_one_row(tmp_path):
+    for name in ("no-suffix", "._hidden.png", os.fsdecode(b"caf\xe9.png")):
+        squares(tmp_path / name, 1)
+    (tmp_path / "notes.docx").write_text("x")
+    (tmp_path / "loop").symlink_to(tmp_path)
+    (tmp_path / "dangling.png").symlink_to(tmp_path / "gone")
+    os.mkfifo(tmp_path / "pipe.png")
+    assert verdicts(counted(tmp_path, ONE_DOG)) == {
+        "no-suffix": "PASS",
+        "caf\udce9.png": "PASS",
+        "dangling.png": "ERROR",
+        "pipe.png": "ERROR",
+    }
+
+
+def test_an_empty_folder_is_no_pass(tmp_path):
+    with pytest.raises(BatchError, match="no pictures"):
+        counted(tmp_path)
+
+
+def test_captions_become_claims_and_stay_out_of_receipts(folder):
+    (folder / "a.txt").write_text("two dogs, by zyxwv", encoding="utf-8-sig")
+    (folder / "b.PNG.txt").write_text("two dogs")
+    (folder / "deep/c.txt").write_text("two dogs", encoding="utf-16")
+    store = MemoryStore()
+    rows = counted(folder, receipts=store)
+    assert (rows["a.png"]["verdict"], rows["b.PNG"]["verdict"]) == ("FAIL", "PASS")
+    assert rows["a.png"]["batch"]["understood"] == ["2 dogs"]
+    assert "UTF-8" in rows["deep/c.png"]["message"]
+    assert "zyxwv" not in str(list(store))
+    assert counted(folder, captions=False)["a.png"]["verdict"] == "PASS"
+
+
+def test_a_rerun_redoes_only_what_changed(folder, out, monkeypatch):
+    readable = ["a.png", "b.PNG", "deep/c.png"]
+    counted(folder, ONE_DOG, out=out)
+    monkeypatch.chdir(folder)
+    assert redone(Path(), out) == []
+    squares(folder / "b.PNG", 1)
+    assert redone(folder, out) == ["b.PNG"]
+    assert counted(folder, ONE_DOG, out=out)["b.PNG"]["verdict"] == "PASS"
+    assert set(readable) <= set(redone(folder, out, {"dog": 2}))
+    assert set(readable) <= set(redone(folder, out, {"dog": 2}, detector=SquareDetector("another")))
+
+
+def test_a_failure_of_the_model_is_tried_again(folder, out):
+    broken = SquareDetector()
+    broken.detect = lambda pixels, nouns: 1 / 0
+    assert "PASS" not in verdicts(counted(folder, ONE_DOG, out=out, detector=broken)).values()
+    assert redone(folder, out) == ["a.png", "b.PNG", "deep/c.png"]
+
+
+def test_a_row_is_in_the_file_when_it_is_yielded_and_stopping_early_loses_nothing(folder, out):
+    rows = verify_batch(folder, ONE_DOG, out=out, detector=SquareDetector(), verifiers=["count_containment"])
+    assert next(rows) in lines_of(out)
+    rows.close()
+    assert redone(folder, out)
+    assert len(lines_of(out)) == 4
+
+
+def test_a_torn_last_row_is_redone_and_other_lines_are_kept(folder, out):
+    foreign = b'{"mine": 1}\nmy notes\n[1]\n{"batch": {"format_version": 2}}'
+    out.write_bytes(foreign)
+    counted(folder, ONE_DOG, out=out)
+    out.write_bytes(out.read_bytes()[:-40])
+    counted(folder, ONE_DOG, out=out)
+    assert out.read_bytes().startswith(foreign + b"\n")
+    assert len([json.loads(line) for line in out.read_bytes()[len(foreign) + 1 :].splitlines()]) == 4
+
+
+def test_two_runs_cannot_share_a_file(folder, out):
+    with ResultsFile.open(out), pytest.raises(BatchError, match="Another batch"):
+        counted(folder, out=out)
+
+
+def test_results_are_never_appended_to_a_picture(folder):
+    before = (folder / "a.png").read_bytes()
+    with pytest.raises(BatchError, match="other than JSON Lines"):
+        counted(folder, out=folder / "a.png")
+    assert (folder / "a.png").read_bytes() == before
+
+
+def test_rows_of_format_1_are_still_read(out):
+    shutil.copy(Path(__file__).with_name("rows_format_1.jsonl"), out)
+    with ResultsFile.open(out) as results:
+        rows = list(map(results.read, results.latest))
+    assert [(row["batch"]["name"], row["verdict"]) for row in rows] == [("a.png", "PASS"), ("b.png", "FAIL")]
