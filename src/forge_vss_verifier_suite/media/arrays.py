@@ -60,7 +60,7 @@ def _check_range(low: float, high: float) -> None:
     if not np.isfinite([low, high]).all():
         raise MediaError(
             "image_unreadable",
-            "The array holds NaN or infinite values. If a half-precision decoder made it, run that in float32.",
+            "The array holds NaN or infinite values. If a float16 decoder made it, run that in float32.",
         )
     if low < -FLOAT_SLACK or high > 1 + FLOAT_SLACK:
         raise ValueError(

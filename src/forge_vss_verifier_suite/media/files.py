@@ -1,5 +1,6 @@
 """Opening the file that a user names."""
 
+import hashlib
 import os
 import stat
 from pathlib import Path
@@ -23,3 +24,12 @@ def open_file(path: str | os.PathLike[str], reason: str) -> BinaryIO:
         cause = getattr(error, "strerror", error)
         problem = f"cannot be opened ({cause}). Check the path and its permissions"
     raise MediaError(reason, f"{name[:300]!r} {problem}.")
+
+
+def sha256_of(file: BinaryIO) -> str:
+    """Of the whole file. A decoder that is reading it finds it where it left it."""
+    position = file.tell()
+    file.seek(0)
+    digest = hashlib.file_digest(file, "sha256")  # type: ignore[arg-type]
+    file.seek(position)
+    return digest.hexdigest()

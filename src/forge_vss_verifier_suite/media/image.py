@@ -13,7 +13,7 @@ from ..domain.errors import MediaError
 from ..domain.geometry import Size
 from .arrays import array_raster, as_array
 from .display import upright_size
-from .files import open_file
+from .files import open_file, sha256_of
 from .picture import WORKING_SIDE, Picture, check_size
 from .stills import Still, read_still
 
@@ -32,7 +32,7 @@ ImageSource = (
 def load_image(source: ImageSource) -> Picture:
     """Decode `source` as a viewer shows it, leaving it unchanged.
 
-    Raises `MediaError` for a picture that cannot be read, and `ValueError` for an argument that is no picture.
+    Raises `MediaError` for a picture that cannot be read, and `ValueError` for an argument that is none.
     """
     if isinstance(source, Picture):
         return source
@@ -55,9 +55,7 @@ def load_image(source: ImageSource) -> Picture:
 
 def _from_file(file: BinaryIO) -> Picture:
     with _decoding():
-        still = read_still(file)
-        file.seek(0)
-        return _picture(still, hashlib.file_digest(file, "sha256").hexdigest())  # type: ignore[arg-type]
+        return _picture(read_still(file), sha256_of(file))
 
 
 def _picture(still: Still, sha256: str | None = None) -> Picture:

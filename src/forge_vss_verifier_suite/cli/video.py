@@ -1,0 +1,115 @@
+"""`vss video`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from .judging import file_argument, judge_settings, model_option
+from .options import EXIT_STATUS, echo_json, json_option, verifier_options, wrong_usage
+from .verify import _require_drawable as require_drawable
+
+if TYPE_CHECKING:
+    from ..vision.video import Progress
+
+
+@click.command("video")
+@file_argument
+@click.option("--count", multiple=True, metavar="LABEL=N", help="In every sampled frame: birds=5, dogs=2+.")
+@click.option(
+    "--relation", multiple=True, metavar="SUBJECT=RELATION_TARGET", help="Likewise: cat=inside_box."
+)
+@click.option("--frames", type=int, default=4, show_default=True, help="How many frames to sample.")
+@click.option("--max-hold", type=float, metavar="SECONDS", help="The longest stillness that is meant.")
+@click.option("--judge", is_flag=True, help="Upload the sampled frames for a vision model's paid review.")
+@model_option
+@click.option("--footage", is_flag=True, help="Judge as generated footage, not as a simple cartoon.")
+@click.option("--judge-prompt", metavar="TEXT", help="Ask the judge this instead.")
+@click.option(
+    "--max-tokens", type=click.IntRange(1), help="The longest reply from the judge.  [default: 800]"
+)
+@click.option(
+    "--annotate",
+    "--contact-sheet",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="Draw a contact sheet of the sampled and faulty frames into this image file.",
+)
+@verifier_options
+@json_option
+def command(
+    file: Path,
+    count: list[str],
+    relation: list[str],
+    frames: int,
+    max_hold: float | None,
+    judge: bool,
+    model: str | None,
+    footage: bool,
+    judge_prompt: str | None,
+    max_tokens: int | None,
+    annotate: Path | None,
+    settings: dict[str, Any],
+    as_json: bool,
+) -> None:
+    """Scan every frame of a clip for blanks, flashes and freezes, and check a few more closely."""
+    from .. import vision
+    from ..domain.assertions import Claims
+
+    if not judge and (model or footage or judge_prompt or max_tokens):
+        raise click.UsageError("--model, --footage, --judge-prompt and --max-tokens need --judge")
+    if annotate:
+        require_drawable(annotate, file)
+    reviewer = verifier = None
+    with wrong_usage():
+        claims = Claims.from_text(count, relation, None, 1)
+        if judge:
+            reviewer = vision.VisionLMVerifier(
+                **judge_settings(model, settings.get("cassettes"), settings.get("ladder")),
+                prompt=judge_prompt or (vision.FOOTAGE_PROMPT if footage else vision.DEFAULT_PROMPT),
+                max_tokens=max_tokens or vision.VisionLMVerifier.max_tokens,
+            )
+        if claims.nouns:
+            from ..suite.verifier import Verifier
+
+            verifier = Verifier(**settings)
+        with _progress() as progress:
+            result = vision.verify_video(
+                file,
+                also=claims,
+                judge=reviewer,
+                frame_count=frames,
+                max_hold_s=max_hold,
+                verifier=verifier,
+                progress=progress,
+            ).to_json()
+    if as_json:
+        echo_json(result)
+    else:
+        from ..report.video import print_video
+
+        print_video(result)
+    if annotate and result["video"]:
+        from ..report.contact_sheet import contact_sheet
+
+        annotate.parent.mkdir(parents=True, exist_ok=True)
+        contact_sheet(file, result).save(annotate)
+    raise SystemExit(EXIT_STATUS[result["verdict"]])
+
+
+@contextmanager
+def _progress() -> Iterator[Progress]:
+    from rich.console import Console
+    from rich.progress import Progress as Bar
+
+    console = Console(stderr=True)
+    with Bar(console=console, transient=True, redirect_stdout=False, disable=not console.is_terminal) as bar:
+        task = bar.add_task("Opening", total=None)
+
+        def show(step: str, done: float, total: float | None) -> None:
+            bar.update(task, description=step, completed=done, total=total)
+
+        yield show

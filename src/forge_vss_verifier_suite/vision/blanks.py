@@ -1,0 +1,72 @@
+"""Blank frames, apart from those that a fade leads into or out of."""
+
+from collections import deque
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+from .findings import Finding
+from .glance import Glance
+
+RAMP_FRAMES = 4
+FAINT_LEVELS = 32
+RAMP_GROWTH = 1.5
+LEADER_S = 1.0
+"""A clip may open or close on a blank this long by design, so that is only a warning."""
+
+
+@dataclass
+class _Run:
+    first: Glance
+    last: Glance
+    before: list[Glance]
+    """Nearest first, as `after` is."""
+    after: list[Glance] = field(default_factory=list)
+
+
+class Blanks:
+    def __init__(self) -> None:
+        self._recent: deque[Glance] = deque(maxlen=RAMP_FRAMES)
+        self._run: _Run | None = None
+
+    def see(self, glance: Glance) -> Iterator[Finding]:
+        run = self._run
+        if run and run.after and (glance.blank or len(run.after) == RAMP_FRAMES):
+            yield from self.finish()
+            run = None
+        if not glance.blank:
+            self._recent.append(glance)
+            if run:
+                run.after.append(glance)
+        elif run:
+            run.last = glance
+        else:
+            self._run = _Run(glance, glance, list(reversed(self._recent)))
+            self._recent.clear()
+
+    def finish(self) -> Iterator[Finding]:
+        run, self._run = self._run, None
+        if run is None or _fades(run.first, run.before) or _fades(run.last, run.after):
+            return
+        start_s, end_s = run.first.time_s, run.after[0].time_s if run.after else run.last.end_s
+        count = run.last.index - run.first.index + 1
+        whole = not run.before and not run.after
+        leader = not whole and not (run.before and run.after) and end_s - start_s <= LEADER_S
+        what = "Every frame is" if whole else "One frame is" if count == 1 else f"{count:,} frames are"
+        yield Finding.at(
+            start_s,
+            end_s if count > 1 else None,
+            "warning" if leader else "error",
+            "blank_frames",
+            f"{what} blank ({run.first.colour}){'' if whole else ', with no fade'}.",
+            fix="Check that the scene is drawn at this time, and render it again.",
+        )
+
+
+def _fades(blank: Glance, outwards: Sequence[Glance]) -> bool:
+    """Whether the picture on one side of a blank frame draws near to it by degrees."""
+    if not outwards:
+        return False
+    if outwards[0].largest_difference(blank) <= FAINT_LEVELS:
+        return True
+    nearest, *further = (glance.distance(blank) for glance in outwards)
+    return max(further, default=0) >= RAMP_GROWTH * nearest

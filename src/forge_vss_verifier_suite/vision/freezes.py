@@ -1,0 +1,93 @@
+"""Stretches in which nothing moves, for longer than a cartoon holds a pose."""
+
+from collections.abc import Iterator
+
+import cv2
+
+from ..media.frame import Planes
+from .findings import Finding
+from .glance import Glance
+
+LOOK_EVERY_S = 0.25
+"""While the picture moves. While it is still, every frame is compared, so that not even a blink is missed."""
+SAME_LEVELS, PLAIN_LEVELS = 3, 96
+BLOCK = 8
+BLOCK_LEVELS = 8
+"""A key frame redraws a still picture with other noise, which mostly averages out within a block."""
+
+SHORT_CLIP_S = 1.0
+HOLD_S = 3.0
+LONG_HOLD_S = 10.0
+SLACK_S = 0.1
+"""The frame that ends a movement is also the first of the hold."""
+_FIX = "Check that the animation runs. If the hold is meant, allow it with --max-hold or max_hold_s."
+
+
+class Freezes:
+    """`max_hold_s` is the longest ordinary hold: by default half the clip, but from 3 to 10 seconds."""
+
+    def __init__(self, max_hold_s: float | None) -> None:
+        self._max_hold_s = max_hold_s
+        self._start: tuple[Glance, Planes] | None = None
+        self._latest: Planes
+        self._stirs = 0
+        """Frames whose pixels changed by too little to count as movement."""
+        self._holds: list[tuple[float, float]] = []
+
+    def see(self, glance: Glance, planes: Planes) -> None:
+        if self._start is not None:
+            start, first = self._start
+            # At the very start every frame counts, or a clip that moves only there would be called frozen.
+            if start.index and glance.time_s - start.time_s < LOOK_EVERY_S:
+                return
+            if glance.largest_difference(start) < PLAIN_LEVELS:
+                if _difference(planes, self._latest) <= SAME_LEVELS:
+                    return
+                if not _moved(planes, first):
+                    self._latest = planes
+                    self._stirs += 1
+                    return
+            self._note(start.time_s, glance.time_s)
+        self._start, self._latest = (glance, planes), planes
+
+    def finish(self, last: Glance) -> Iterator[Finding]:
+        assert self._start is not None
+        start, duration_s = self._start[0], last.end_s
+        if start.index == 0:
+            short = duration_s < SHORT_CLIP_S
+            if not start.blank and duration_s > (self._max_hold_s or 0) and not (short and self._stirs):
+                # A camera on a tripod stirs in most frames, and a repeated picture only around key frames.
+                certain = not short and self._stirs <= last.index / 2
+                what = "The clip is frozen: nothing moves in it." if last.index else "The clip has one frame."
+                yield Finding.at(0, duration_s, "error" if certain else "warning", "frozen", what, fix=_FIX)
+            return
+        self._note(start.time_s, duration_s)
+        allowed_s = self._max_hold_s or min(max(duration_s / 2, HOLD_S), LONG_HOLD_S)
+        for from_s, to_s in self._holds:
+            if to_s - from_s > allowed_s + SLACK_S:
+                what = f"The picture is frozen for {to_s - from_s:.1f} s."
+                yield Finding.at(from_s, to_s, "warning", "frozen", what, fix=_FIX)
+
+    def _note(self, from_s: float, to_s: float) -> None:
+        if to_s - from_s > (self._max_hold_s or HOLD_S):
+            self._holds.append((from_s, to_s))
+
+
+def _difference(a: Planes, b: Planes) -> float:
+    """At the pixel where it is largest, in levels of 255."""
+    if (a.step, [c.shape for c in a.channels]) != (b.step, [c.shape for c in b.channels]):
+        return 255
+    return max(cv2.norm(p, q, cv2.NORM_INF) for p, q in zip(a.channels, b.channels, strict=True)) / a.step
+
+
+def _moved(a: Planes, b: Planes) -> bool:
+    return _difference(a, b) >= PLAIN_LEVELS or _difference(_blocks(a), _blocks(b)) > BLOCK_LEVELS
+
+
+def _blocks(planes: Planes) -> Planes:
+    sizes = [(max(c.shape[1] // BLOCK, 1), max(c.shape[0] // BLOCK, 1)) for c in planes.channels]
+    means = [
+        cv2.resize(channel[: height * BLOCK, : width * BLOCK], (width, height), interpolation=cv2.INTER_AREA)
+        for channel, (width, height) in zip(planes.channels, sizes, strict=True)
+    ]
+    return Planes(means, planes.step)
