@@ -5,12 +5,14 @@ from __future__ import annotations
 from statistics import fmean
 
 from ..domain.assertions import CountRange
-from ..domain.results import Check, SuiteResult
+from ..domain.results import Check, SuiteResult, VerifierResult
 
 FAIL_BAND = (0.1, 0.5)
 HOLD_BAND = (0.5, 0.8)
 BROKEN_BAND = (0.0, 0.1)
 UNSURE_CREDIT = 0.5
+
+_MODEL_FAILURES = ("model_failed", "timeout", "call_limit", "weights_damaged", "weights_missing")
 
 
 def grade(result: SuiteResult) -> float:
@@ -21,9 +23,13 @@ def grade(result: SuiteResult) -> float:
     """
     if result["verdict"] in ("PASS", "ERROR"):
         return float(result["verdict"] == "PASS")
-    broken = any(part["status"] != "ok" for part in result["verifier_results"].values())
+    broken = any(map(_is_broken, result["verifier_results"].values()))
     low, high = BROKEN_BAND if broken else FAIL_BAND if result["verdict"] == "FAIL" else HOLD_BAND
     return round(low + (high - low) * min(credit(result), 0.99), 4)
+
+
+def _is_broken(part: VerifierResult) -> bool:
+    return part["status"] != "ok" or any(check.get("reason") in _MODEL_FAILURES for check in part["checks"])
 
 
 def credit(result: SuiteResult) -> float:

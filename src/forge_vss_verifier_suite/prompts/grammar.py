@@ -53,10 +53,11 @@ COMPARISONS = words("""
 """)
 """What follows one of these is not in the picture."""
 
-CREDITS = words(
-    "in_the_style_of in_style_of style_of style_by à_la says saying that_reads which_reads titled named"
-)
-"""What follows one of these, up to the next comma, is a name or lettering."""
+CREDITS = words("in_the_style_of in_style_of style_of style_by à_la named")
+"""A name follows one of these."""
+
+LETTERING = words("says saying reads reading titled")
+"""After a sign or the like, what follows one of these is its text."""
 
 ABSENCES = words("free_of devoid_of empty_of absence_of lacking avoid exclude excluding remove")
 HEDGES = words("maybe perhaps possibly probably optionally might may if")
@@ -76,13 +77,15 @@ JOINERS = {
     "+": "and",
     "plus": "and",
     "such as": "including",
+    "full of": "containing",
 }
 
 PREPOSITIONS = words("""
     of with at to from into onto through across along against among amongst amid between toward towards
     about after before during off out up down outside past beyond via per while when where whose but and or
-    so very too also just there here together away please then featuring including containing somewhere
-    what how either else such really quite
+    so very too also just there here together away please then featuring including containing somewhere what
+    how either else such really quite would_like i'd_like i'd looking_for_a_picture don't_forget
+    do_not_forget
 """)
 FUNCTION_WORDS = frozenset().union(
     PRONOUNS,
@@ -100,9 +103,10 @@ FUNCTION_WORDS = frozenset().union(
 
 AT_REST = words("""
     is are be sit sits sitting sat seated stand stands standing stood lie lies lying lay lays laying rest
-    rests resting sleep sleeps sleeping asleep napping naps perch perches perched perching placed put set parked
-    stacked curled up down balanced balancing arranged lounging relaxing positioned located lined nestled
-    that which who there it they he she both all together directly right just and while sprawled piled ,
+    rests resting sleep sleeps sleeping asleep napping naps perch perches perched perching placed put set
+    parked stacked curled up down balanced balancing arranged lounging relaxing positioned located lined
+    nestled that which who there it they he she both all together directly right just and while sprawled
+    piled ,
 """)
 """Words that may come between a thing and its place without changing what the preposition means."""
 

@@ -117,7 +117,8 @@ def _row(word: str) -> _Row:
         kind = _CORRECTED.get(noun) or (kind if kind in THINGS - AGENTS else Kind.OBJECT)
     else:
         return _Row(kind, uses, bool(name), mostly_verb)
-    return _Row(kind, uses | {"n": max(uses.values(), default=1)}, mostly_verb=mostly_verb)
+    as_noun = uses.get("n", 1) if kind is Kind.ABSTRACT and "a" in uses else max(uses.values(), default=1)
+    return _Row(kind, uses | {"n": as_noun}, mostly_verb=mostly_verb)
 
 
 def _singular(word: str) -> str:
@@ -174,10 +175,11 @@ def look_up(text: str) -> Word:
         own.uses.get("r", 0),
         form,
         own.first_name,
-        noun.mostly_verb if form in ("", "s") and noun.kind else verb > noun.uses.get("n", 0),
+        noun.mostly_verb if noun.kind and (not form or singular != text) else verb > noun.uses.get("n", 0),
     )
 
 
+@lru_cache(maxsize=4096)
 def colour_of(word: str) -> str | None:
     """The basic colour that a word names, as the verifiers spell it."""
     return Label.from_text(f"{word} thing").colour if word.isalpha() and len(word) < 10 else None

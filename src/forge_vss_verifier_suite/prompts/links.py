@@ -143,6 +143,8 @@ def _subjects_of(
         yield nearest, True
     elif earlier in _CONTACT and main:
         yield main, False
+    elif main is None and before.joint == ["with"]:
+        yield nearest, True
     elif earlier and not has_verb:
         yield nearest, False
 
@@ -153,6 +155,8 @@ def _link(subject: Thing, word: str, target: Thing, firm: bool, tokens: Sequence
         return
     if target.kind in (Kind.WORN, Kind.SUBSTANCE, Kind.DOUBTFUL) and target.standing == "setting":
         return
+    if relation == "inside" and noun in nouns.SURFACES and target.kind is Kind.CONTAINER:
+        relation = "on"  # "a plate full of cookies"
     if relation == "inside":
         encloses = target.kind in (Kind.CONTAINER, Kind.VEHICLE) or (
             word != "in" and target.standing == "firm"

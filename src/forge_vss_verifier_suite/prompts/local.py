@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 from itertools import groupby
 
+from ..domain.vocabulary import NARROWER
 from . import grammar, nouns
 from .lexicon import Kind, colour_of, look_up
 from .links import find_links
@@ -73,7 +74,9 @@ def _drop_local_absences(mentions: list[Mention], tail: list[Token]) -> None:
             place = mentions[index + 1].head if index + 1 < len(mentions) and len(after) == 1 else None
             whole = place is None or place.kind is Kind.MEDIUM or place.text in ("sight", "scene", "frame")
             ended = first in (",", ".", "or", "and", "nor", "but", "just", "visible", "present", "please")
-            if not (ended or (first in _ANYWHERE and whole)):
+            if first in _ANYWHERE and place and not whole and place.kind is Kind.SCENERY:
+                mention.thing.standing = "soft"
+            elif not (ended or (first in _ANYWHERE and whole)):
                 mention.thing = None
 
 
@@ -96,10 +99,25 @@ def _join_repeats(mentions: list[Mention]) -> None:
                 earlier.standing = "firm"
             mention.thing = earlier
             continue
+        renamed = quantity.form == "definite" or (not mention.near_words and quantity.text in ("", "1"))
+        if renamed and not another and (twins := [t for t in seen if _is_other_name(thing, t)]):
+            twins[-1].attributes += [*thing.attributes, thing.label.text]
+            mention.thing = twins[-1]
+            continue
         listed = mention.near_words[-1:] not in (["is"], ["are"]) and any(t in in_clause for t in same)
         thing.distinct = not same or listed or quantity.text == "another"
         seen.append(thing)
         in_clause.append(thing)
+
+
+def _is_other_name(thing: Thing, earlier: Thing) -> bool:
+    """The one subject of "1girl, beautiful woman" and of "a kitten, cat"."""
+    if earlier.standing != "firm" or look_up(thing.name).plural:
+        return False
+    pair = {thing.label.noun, earlier.label.noun}
+    if len(pair) == 2 and (pair <= nouns.WOMEN or pair <= nouns.MEN):
+        return True
+    return NARROWER.get(earlier.label.noun) == thing.label.noun
 
 
 def _read_predicates(mentions: list[Mention], tail: list[Token]) -> None:

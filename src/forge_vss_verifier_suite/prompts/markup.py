@@ -12,6 +12,7 @@ _FLAG = re.compile(r"(?:^|(?<=[\s,.]))(?:--|\N{EM DASH}|\N{EN DASH})([a-z]+)\b",
 _FLAG_VALUE = re.compile(r"(?:[ =]+(?:https?://\S+|[\d.:]+|raw\b|random\b))*")
 _DASHED_FLAGS = ("no", "ar", "v", "s", "q", "c", "style", "stylize", "niji", "chaos", "seed", "sref", "iw")
 _TAG = re.compile(r"<[^<>]{0,200}>|https?://\S+|\bembedding:\S+|__\w+__|\b(?:score|source|rating)_\w+|@\w+")
+_MINUS_WORD = re.compile(r"(?<=[^\n] )-[a-z]\w+")
 _COMMAND = re.compile(r"^\s*(?:/imagine\b\s*)?(?:prompt\s*:)?", re.I)
 _QUOTED = re.compile(r"\"([^\"]{1,300})\"|(?<!\w)'(\w(?:[^']|'(?=\w)){0,300}?)'(?!\w)")
 _LETTERING = re.compile(
@@ -49,12 +50,13 @@ def strip_markup(prompt: str) -> PlainPrompt:
         text = text[1:-1]
     text = _SETTINGS.sub(remove, _COMMAND.sub("", text))
     text, unwanted = _without_flags(text, removed)
-    text = _SWITCHED_OFF.sub(remove, _TAG.sub(remove, text))
+    text = _SWITCHED_OFF.sub(remove, _MINUS_WORD.sub(remove, _TAG.sub(remove, text)))
     if _LETTERING.search(_QUOTED.sub("", text)):
         text = _QUOTED.sub(remove, text)
     text = _SCHEDULE.sub(lambda match: _either([match[1], match[2]]), text)
     text = _ALTERNATIVES.sub(lambda match: _either((match[1] or match[2]).split("|")), text)
     text = _WEIGHT.sub("", _without_negative_parts(text, removed))
+    text = re.sub(r"(?<=[a-z]{3})/(?=[a-z]{3})", " or ", text)
     text = re.sub(r"\bBREAK\b|\bAND\b(?=.*[a-z])", ".", text)
     # A line break ends a tag, unless it only wraps a sentence.
     text = re.sub(r"\s*\n\s*", " \n ", text)

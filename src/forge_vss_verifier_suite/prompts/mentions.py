@@ -18,7 +18,7 @@ Mood = Literal["stated", "hedged", "denied", "figurative"]
 
 _SHOWING = nouns.words("include show add draw have has want contain containing depict put be is are any with")
 _IMAGINING = nouns.words("dreaming dreams thinking thinks imagining about hidden invisible")
-_VIEWING = nouns.words("seen viewed taken shot captured photographed")
+_VIEWING = nouns.words("seen viewed taken shot captured photographed painted")
 _WITHIN = nouns.words("in inside within on at of from through into across along down up among to")
 _SETTINGS = (Kind.LANDMARK, Kind.SCENERY, Kind.WORN, Kind.SUBSTANCE, Kind.DOUBTFUL)
 _NEVER_SEEN = nouns.words("background backdrop foreground scene scenery distance horizon air")
@@ -85,15 +85,21 @@ def _mood(mention: Mention, before: Mention | None, later: list[Phrase]) -> Mood
         if not {"but", "and", "while", "only", "just"}.intersection(rest):
             return "hedged" if rest[-1] in grammar.RELATIONS else "figurative"
     if words and words[-1] in grammar.COMPARISONS:
-        if words[-1] == "for" and mention.head.kind in AGENTS:
+        if words[-1] == "for" and mention.head.kind is Kind.ANIMAL:
             return "hedged"
         # "as a dog watches" starts a clause.
         return "hedged" if words == ["as"] and after and after[0].endswith("s") else "figurative"
     if words[-1:] == ["from"] and (_VIEWING.intersection(words) or not before or not before.thing):
         return "figurative"
+    if words[-1:] == ["by"] and (
+        _VIEWING.intersection(words) or (before and before.head.kind is Kind.MEDIUM)
+    ):
+        return "figurative"
+    if words[-2:] == ["drawn", "by"] and mention.head.kind is Kind.PERSON:
+        return "figurative"
     if before and before.mood in ("denied", "figurative"):
         if before.mood == "figurative" and mention.joint in (["and"], ["or"], ["of"]):
-            return "figurative" if bare or mention.joint != ["and"] else "hedged"
+            return "figurative" if bare or mention.joint == ["or"] else "hedged"
         if before.mood == "denied" and (mood := _after_denial(mention, before, later, bare)):
             return mood
     hedged = grammar.HEDGES.intersection(words) or _IMAGINING.intersection(words)
@@ -168,6 +174,10 @@ def _use(tokens: Iterable[Token]) -> None:
 def _standing(mention: Mention, earlier: list[Mention], following: Phrase | None) -> Standing | None:
     head, phrase, form = mention.head, mention.phrase, mention.phrase.quantity.form
     counted = form == "number" and phrase.quantity.count.low > 1
+    if head.singular in nouns.UNCOUNTED and mention.mood != "denied":
+        cooked = nouns.COOKED.intersection(term.word.text for term in phrase.terms)
+        if cooked or (form == "bare" and not head.plural and (earlier or head.kind is not Kind.ANIMAL)):
+            return None
     if head.kind in THINGS:
         if phrase.possessive and following:
             if following.head.singular in ("face", "head"):
@@ -179,6 +189,11 @@ def _standing(mention: Mention, earlier: list[Mention], following: Phrase | None
             return (
                 "soft" if owned and following.head.text not in ("drawing", "illustration", "style") else None
             )
+    elif head.singular in nouns.FRAMED:
+        lead = following.lead if following and following.quantity.form != "bare" else []
+        placed = lead and lead[-1].text in grammar.RELATIONS.keys() - {"in", "by"}
+        if form == "bare" or not (placed or counted):
+            return None
     elif head.kind in _SETTINGS or (head.unknown and head.text.isalpha()):
         outside = form == "article" and not _WITHIN.intersection(mention.near_words[-1:])
         if phrase.possessive or mention.mood == "hedged":
@@ -205,6 +220,8 @@ def _is_indirect(mention: Mention, earlier: list[Mention]) -> bool:
     shown = [m.thing for m in earlier if m.thing and m.thing.standing == "firm" and not m.thing.absent]
     if head.kind in (*AGENTS, Kind.VEHICLE) and nouns.MODIFIERS_OF_LIKENESS.intersection(modifiers):
         return True
+    if mention.phrase.head is not head and mention.phrase.head.singular in nouns.LIKENESSES:
+        return True
     if earlier and mention.joint == ["of"]:
         whole = earlier[-1].head
         if whole.singular in nouns.LIKENESSES:
@@ -219,12 +236,18 @@ def _is_indirect(mention: Mention, earlier: list[Mention]) -> bool:
             return False
         return not (whole.kind is Kind.CONTAINER or (whole.kind is Kind.SCENERY and head.plural))
     if earlier and mention.joint == ["and"] and earlier[-1].joint == ["of"] and earlier[-1].thing:
-        return earlier[-1].thing.standing == "soft"
+        return earlier[-1].thing.standing == "soft" and earlier[-1].head.kind in THINGS
     if head.kind is Kind.PERSON and head.singular not in nouns.PLAIN_PEOPLE:
         # "a cat, astronaut" and "the cat is a chef" dress the cat up.
         role = mention.is_tag or mention.near_words[-1:] in (["is"], ["are"])
         return role and bool(shown)
-    return mention.is_tag and bool(shown) and not stands_out(head)
+    if head.singular in nouns.OF_MANY_SPECIES:
+        return any(thing.kind is Kind.ANIMAL for thing in shown)
+    # A tag or a topping: "dolly zoom", "a pizza with olives".
+    detail = mention.is_tag or (
+        mention.phrase.quantity.form == "bare" and mention.joint in (["with"], ["and"])
+    )
+    return detail and bool(shown) and not stands_out(head)
 
 
 def _loose(mention: Mention, modifiers: list[Term]) -> list[Term]:

@@ -21,13 +21,14 @@ KINDS = {
         elf fairy demon angel mermaid pokemon phoenix creature snowman
     """),
     "object": words("""
-        table desk shelf plant cactus ball cube sphere cone pyramid cylinder balloon egg coin sign flag
-        mirror pillow cushion plushie plush figurine rock stone pebble leaf log rose pumpkin mushroom key
-        marble gem crystal die cupcake burrito taco steak meatball macaron card envelope magazine newspaper
-        rocking_horse tablet ipad iphone macbook drone skull seashell nut coaster button brick dumpling
-        sausage candy chocolate_bar ice_cream ice_cream_cone towel blanket watch rubber_duck rubber_ducky
-        action_figure lightsaber globe radio onion ladder shield arrow map scroll gift lollipop diamond lime
-        bone speaker peach coconut shoe boot sneaker
+        pen bird_house dog_house doll_house tree_house gingerbread_house record_player table desk shelf
+        plant cactus ball cube sphere cone pyramid cylinder balloon egg coin sign flag mirror pillow cushion
+        plushie plush figurine rock stone pebble leaf log rose pumpkin mushroom key marble gem crystal die
+        cupcake burrito taco steak meatball macaron card envelope magazine newspaper rocking_horse tablet
+        ipad iphone macbook drone skull seashell nut coaster button brick dumpling sausage candy
+        chocolate_bar ice_cream ice_cream_cone towel blanket watch rubber_duck rubber_ducky action_figure
+        lightsaber globe radio onion ladder shield arrow map scroll gift lollipop diamond lime bone speaker
+        peach coconut shoe boot sneaker
     """),
     "container": words("""
         box bowl cup glass bottle vase basket pot pan plate tray jar can crate chest drawer cage nest tank
@@ -38,9 +39,10 @@ KINDS = {
         car truck bus train boat airplane vehicle van rocket spaceship starship ufo hot_air_balloon scooter
     """),
     "lamp": words("lamp candle lantern torch streetlight street_light street_lamp light_bulb chandelier"),
-    "worn": words(
-        "glasses sunglasses goggles headphones makeup clothes outfit jeans shorts hoodie suit glove ring"
-    ),
+    "worn": words("""
+        glasses sunglasses goggles headphones makeup clothes outfit jeans shorts hoodie t-shirt suit glove
+        ring
+    """),
     "part": words("""
         face head eye fur wing tail paw whisker horn feather skin body beard smile freckle wheel door handle
         tire tyre engine seat petal screen headlight hood bonnet lid ponytail bangs pupil portrait_shot
@@ -48,13 +50,13 @@ KINDS = {
     """),
     "landmark": words("house building church tree bush fountain campfire fireplace fence palm_tree"),
     "scenery": words("""
-        background foreground backdrop landscape scenery scene sky sun moon star cloud sunset sunrise space
-        galaxy nebula city cityscape skyline street road park garden forest woods field meadow grass lawn
-        ground floor wall ceiling branch beach sea ocean river lake pond pool water wave snow sand mountain
-        hill desert farm zoo kitchen room office studio stage counter countertop windowsill sidewalk track
-        rail pasture savanna jungle market restaurant cafe rug carpet mat fire horizon distance nature
-        wilderness interior air rain rainbow curtain wire stairs court runway platform harbor vine fern
-        window roof bamboo ivy moss foliage
+        café diner background foreground backdrop landscape scenery scene sky sun moon star cloud sunset
+        sunrise space galaxy nebula city cityscape skyline street road park garden forest woods field meadow
+        grass lawn ground floor wall ceiling branch beach sea ocean river lake pond pool water wave snow
+        sand mountain hill desert farm zoo kitchen room office studio stage counter countertop windowsill
+        sidewalk track rail pasture savanna jungle market restaurant cafe rug carpet mat fire horizon
+        distance nature wilderness interior air rain rainbow curtain wire stairs court runway platform
+        harbor vine fern window roof bamboo ivy moss foliage
     """),
     "substance": words("""
         wood metal gold silver chrome plastic paper ice smoke steam fog mist dust food wine milk coffee tea
@@ -69,21 +71,21 @@ KINDS = {
         oil_painting still_life lineart vector caricature visualization poster sticker logo emoji emblem
     """),
     "abstract": words("""
-        style camera_angle lens film canvas palette brush brushstroke pencil pen_and_ink ink pastel charcoal
-        crayon airbrush canon nikon dslr kodak hasselblad gopro octane unreal blender bokeh bloom flare
-        light lighting spotlight backlight softbox flash filter focus frame border panel grid pattern
-        texture detail quality resolution contrast shadow reflection ray beam glow highlight composition
-        concept design winner award master artist professional amateur model character hero classic beauty
-        giant mini miniature solo viewer steampunk cyberpunk punk gothic realist impressionist surrealist
-        minimalist modernist cubist expressionist futurist fantasy epic cinema movie tripod aperture shutter
-        fisheye telephoto grain vignette watermark signature text word line curve shape form figure thing
-        object item stuff subject element piece part side top bottom left right middle center centre front
-        back edge corner end surface hue tone tint shade gradient particle sparkle effect pose look
-        expression volume level type kind sort version series set number time day night morning evening lego
-        origami pixel voxel poly mosaic graffiti comic manga chibi disney pixar ghibli nouveau deco
-        geographic vogue society trending raw stock cover toon cel cell shader mask_layer accessory prop
-        asset mockup product template sheet artifact feature male female young letter device tom jack nobody
-        cutie darling favorite
+        palette_knife crane_shot dolly editor die_cut style camera_angle lens film canvas palette brush
+        brushstroke pencil pen_and_ink ink pastel charcoal crayon airbrush canon nikon dslr kodak hasselblad
+        gopro octane unreal blender bokeh bloom flare light lighting spotlight backlight softbox flash
+        filter focus frame border panel grid pattern texture detail quality resolution contrast shadow
+        reflection ray beam glow highlight composition concept design winner award master artist
+        professional amateur model character hero classic beauty giant mini miniature solo viewer steampunk
+        cyberpunk punk gothic realist impressionist surrealist minimalist modernist cubist expressionist
+        futurist fantasy epic cinema movie tripod aperture shutter fisheye telephoto grain vignette
+        watermark signature text word line curve shape form figure thing object item stuff subject element
+        piece part side top bottom left right middle center centre front back edge corner end surface hue
+        tone tint shade gradient particle sparkle effect pose look expression volume level type kind sort
+        version series set number time day night morning evening lego origami pixel voxel poly mosaic
+        graffiti comic manga chibi disney pixar ghibli nouveau deco geographic vogue society trending raw
+        stock cover toon cel cell shader mask_layer accessory prop asset mockup product template sheet
+        artifact feature male female young letter device tom jack nobody cutie darling favorite
     """),
 }
 
@@ -95,7 +97,7 @@ IRREGULAR = {
     "feet": "foot",
     "teeth": "tooth",
 }
-PLURALS = words("people cattle geese police")
+PLURALS = words("people cattle geese")
 UNCHANGED_IN_PLURAL = words(
     "sheep fish deer moose bison salmon koi shrimp aircraft samurai goldfish broccoli"
 )
@@ -106,15 +108,31 @@ SOLD_IN_PAIRS = words("""
 SURFACES = words("table desk shelf counter countertop tray plate coaster mirror")
 CROWDS = words("crowd audience family team couple army group gang band crew parade party")
 
+LETTERED = words("sign text label banner caption poster board note card plaque")
 GATHERINGS = words("couple crowd family audience")
+UNCOUNTED = words("""
+    chicken fish lamb duck turkey salmon tuna crab lobster shrimp football baseball basketball volleyball
+    camera
+""")
+"""With no article these are a dish, a game or a setting of the shot."""
+
+COOKED = words("roast roasted fried grilled baked cooked smoked steamed barbecued braised")
+OF_MANY_SPECIES = words("calf bull ram")
+"""An elephant's calf is not the cow that a detector would look for."""
+
+FRAMED = words("picture painting poster photograph")
+"""A medium that may also hang in the scene: "a painting above a sofa"."""
+
+WOMEN = words("woman girl lady")
+MEN = words("man boy guy gentleman")
 ADULTS = words("man woman lady gentleman guy mother father mom dad parent adult grandmother grandfather")
 CHILDREN = words("child kid boy girl baby toddler son daughter")
 PLAIN_PEOPLE = words("person man woman boy girl child kid baby lady gentleman guy")
 """Words that only a human answers to. A cat may be an astronaut or a chef."""
 
 LIKENESSES = words("""
-    statue sculpture figurine figure toy plush plushie doll model replica poster sticker logo tattoo mural
-    carving bust robot balloon emblem mascot puppet
+    statue sculpture figurine figure toy plush plushie doll model replica logo tattoo mural carving bust
+    robot balloon emblem mascot puppet
 """)
 """A "statue of a cat" shows a cat to people, and perhaps not to a detector."""
 

@@ -50,14 +50,14 @@ class _Splitter:
     def __init__(self, tokens: list[Token]) -> None:
         self.tokens = tokens
         self.texts = [token.text for token in tokens]
+        self.quantities = {i: quantity_at(self.texts[i : i + _LONGEST_QUANTITY]) for i in range(len(tokens))}
 
     def split(self) -> tuple[list[Phrase], list[Token]]:
         phrases: list[Phrase] = []
         done = i = 0
         while i < len(self.texts):
-            if self._credit_at(i):
-                while self._text(i) not in _MARKS:
-                    i += 1
+            if (after_name := self._end_of_name(i)) > i:
+                i = after_name
                 continue
             quantity = self._quantity(i, after_noun=bool(phrases) and done == i)
             start = i + quantity.size
@@ -87,7 +87,7 @@ class _Splitter:
         return look_up(text)
 
     def _starts_quantity(self, i: int) -> bool:
-        return quantity_at(self.texts[i : i + _LONGEST_QUANTITY]) is not BARE
+        return self.quantities.get(i, BARE) is not BARE
 
     def _is_content(self, i: int) -> bool:
         text = self._text(i)
@@ -106,7 +106,7 @@ class _Splitter:
         )
 
     def _quantity(self, i: int, after_noun: bool) -> Quantity:
-        quantity = quantity_at(self.texts[i : i + _LONGEST_QUANTITY])
+        quantity = self.quantities[i]
         if quantity.form != "number":
             return quantity
         if self._text(i - 1) in nouns.NUMBERED or self._measure_at(i + quantity.size - 1):
@@ -114,9 +114,25 @@ class _Splitter:
         # After a noun, "1" is more often part of a name than a count.
         return BARE if after_noun and quantity.count.high == 1 else quantity
 
+    def _end_of_name(self, i: int) -> int:
+        """Skip the lettering of "a sign that says ..." and the artist of "by ...", which show nothing."""
+        speaker = self._word(i - 2 if self._text(i - 1) in ("that", "which") else i - 1)
+        lettering = self.texts[i] in grammar.LETTERING and speaker.kind not in AGENTS
+        if self.texts[i] in ("reads", "reading"):
+            lettering = speaker.singular in nouns.LETTERED
+        if not (lettering or self._credit_at(i)):
+            return i
+        end = i + 1
+        if self._text(end) not in _MARKS:
+            end += max(self.quantities[end].size, 1)
+        while self._text(end) not in _MARKS and (lettering or not self._picture_resumes(end)):
+            end += 1
+        return end
+
+    def _picture_resumes(self, i: int) -> bool:
+        return self._starts_quantity(i) or self._text(i) in grammar.AT_REST - {"and"}
+
     def _credit_at(self, i: int) -> bool:
-        if self.texts[i] in ("reading", "reads"):
-            return self._word(i - 1).singular in ("sign", "text", "label", "banner", "caption", "poster")
         if self.texts[i] != "by" or self._starts_quantity(i + 1):
             return self.texts[i] in grammar.CREDITS
         terms = self._terms(i + 1, BARE)
@@ -215,8 +231,16 @@ class _Splitter:
         if word.verb and word.verb_form == "ed" and word.kind not in THINGS:
             return not more or not (self._word(after).noun or self._word(after).adjective)
         if word.verb and word.verb_form == "s":
+            if word.kind is Kind.PART and not (quantity.singular or object_follows):
+                return False  # "cat eyes glowing"
+            if word.plural and quantity.count.low > 1 and noun.text not in nouns.UNCHANGED_IN_PLURAL:
+                return False  # "five glass marbles"
             mostly_verb = word.mostly_verb and (word.kind not in THINGS or noun.kind in AGENTS)
-            return quantity.singular or object_follows or (thing and (more or mostly_verb))
+            return (
+                quantity.singular
+                or object_follows
+                or (thing and (mostly_verb or (more and quantity is not BARE)))
+            )
         if word.verb > word.noun and not word.detectable and (object_follows or noun.kind in THINGS):
             return True
         describes = (

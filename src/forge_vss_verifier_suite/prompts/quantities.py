@@ -50,8 +50,11 @@ _COUNTS: list[tuple[str, Callable[..., tuple[int, int | None]]]] = [
     (r"(?:an? |1 |the )?(?:pair|duo) of", lambda: (2, 2)),
     (r"(?:a )?trio of", lambda: (3, 3)),
     (r"(?:a )?quartet of", lambda: (4, 4)),
-    (r"(?:a |1 |only a |just a )single|only a|exactly a", lambda: (1, 1)),
-    (rf"(?:(?:exactly|precisely|only|just|the|all|these|those|his|her|their|my) )?{_N}x?", lambda n: (n, n)),
+    (r"(?:a |1 |only a |just a )single|exactly a", lambda: (1, 1)),
+    (
+        rf"(?:(?:exactly|precisely|only|just|the|all|these|those|his|her|their|my|our|your|its) )?{_N}x?",
+        lambda n: (n, n),
+    ),
 ]
 _PATTERNS = [(re.compile(f"(?:{pattern})(?= |$)"), bounds) for pattern, bounds in _COUNTS]
 _VAGUE_PATTERN = re.compile(rf"(?:{_VAGUE}|(?:{_APPROXIMATE}) (?:\d+|a dozen))(?= |$)")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Literal
 
 from ..domain.assertions import CountRange
@@ -32,14 +33,19 @@ class Thing:
 
     @property
     def label(self) -> Label:
-        plain = Label.from_text(self.name)
-        # A red panda is a species, not a panda to be checked for red.
-        noun = f"{plain.colour} {plain.noun}" if plain.colour else plain.noun
-        return Label(noun, self.colour, f"{self.colour} {self.name}" if self.colour else self.name)
+        return _label(self.name, self.colour)
 
     @property
     def absent(self) -> bool:
         return self.count == NONE
+
+
+@lru_cache(maxsize=4096)
+def _label(name: str, colour: str | None) -> Label:
+    plain = Label.from_text(name)
+    # A red panda is a species, not a panda to be checked for red.
+    noun = f"{plain.colour} {plain.noun}" if plain.colour else plain.noun
+    return Label(noun, colour, f"{colour} {name}" if colour else name)
 
 
 @dataclass(frozen=True)

@@ -24,6 +24,7 @@ _NUMBERS = _ONES | {
 }
 _SPELLINGS = {word: str(n) for word, n in _NUMBERS.items()} | grammar.JOINERS | {"w/o": "without"}
 _SET_PHRASES = grammar.FUNCTION_WORDS | _SPELLINGS.keys()
+_JOINING = grammar.FUNCTION_WORDS - grammar.NEGATIONS
 _LONGEST = max(phrase.count(" ") for phrase in _SET_PHRASES) + 1
 
 
@@ -56,6 +57,5 @@ def tokenize(text: str) -> list[Token]:
 def _ends_a_line(written: list[str], index: int) -> bool:
     """Editors wrap a sentence anywhere, and a break that leaves it unfinished is only a space."""
     before, after = written[index - 1].lower(), "".join(written[index + 1 : index + 2]).lower()
-    joining = grammar.FUNCTION_WORDS - grammar.NEGATIONS
     unfinished = (grammar.FUNCTION_WORDS, grammar.ARTICLES, grammar.DEFINITE, _NUMBERS)
-    return not (after in joining or before.isdigit() or any(before in group for group in unfinished))
+    return not (after in _JOINING or before.isdigit() or any(before in group for group in unfinished))

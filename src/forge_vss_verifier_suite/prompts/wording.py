@@ -6,6 +6,7 @@ import inflection
 
 from ..domain.assertions import CountClaim
 from .lexicon import look_up
+from .nouns import UNCHANGED_IN_PLURAL
 from .sketch import Link
 
 _SOFT = " (warn only)"
@@ -13,7 +14,8 @@ _SOFT = " (warn only)"
 
 def count_phrase(claim: CountClaim) -> str:
     low, high, name = claim.count.low, claim.count.high, claim.label.text
-    if low > 1 and not look_up(claim.label.noun).plural and name.endswith(claim.label.noun):
+    noun = claim.label.noun
+    if low > 1 and name.endswith(noun) and not look_up(noun).plural and noun not in UNCHANGED_IN_PLURAL:
         name = inflection.pluralize(name)
     if high is None:
         phrase = name if low == 1 else f"at least {low} {name}"
