@@ -11,10 +11,11 @@ from ..domain.labels import Label
 from ..domain.objects import AreSeveral, Census, Evidence, IsThere, Question, WhatColour, Where
 from ..domain.outcomes import Outcome, held, passed, unchecked, violation
 from ..domain.results import CheckFields, ViolationFields
-from .tallies import SURE, Tally, instances_of, unmet
+from .tallies import SURE, Tally, census_of, instances_of, unmet
 
 PASS_FROM = 0.82
 FAIL_BELOW = 0.16
+_ALONE_BELOW = 0.3
 
 WAY_OUT = "Use the hybrid or hosted backend, or an open-vocabulary detector."
 
@@ -23,7 +24,7 @@ def check_counts(claims: Sequence[CountClaim], evidence: Evidence, size: Size) -
     outcomes = []
     for claim in claims:
         label, fields = claim.label, CheckFields(entity=claim.label.text, expected=claim.count.to_json())
-        census = evidence.censuses.get(label.noun)
+        census = census_of(label, evidence)
         questions: list[Question] = [Where(label.noun)]
         if census is None:
             outcome = _on_a_witness(claim, evidence, fields)
@@ -127,7 +128,7 @@ def _on_a_witness(claim: CountClaim, evidence: Evidence, fields: CheckFields) ->
     several = evidence.beliefs.get(AreSeveral(label.noun), 0.5)
     if present < 0.5:
         seen, chance = CountRange(0, 0), 1 - present
-    elif several <= 1 - SURE:
+    elif several <= _ALONE_BELOW:
         seen, chance = CountRange(1, 1), present * (1 - several)
     elif several >= SURE and not label.colour:
         seen, chance = CountRange(2, None), present * several

@@ -1,7 +1,7 @@
 """What two boxes say about a relation. Each rule gives the probability that it holds.
 
-Left, right, above and below follow from boxes. For the rest, boxes can rule a relation out but hardly prove it:
-a ball in front of a bowl lies within the bowl's box too. Those rules stay near a half for a witness to settle.
+Left, right, above and below follow from boxes. For the rest, boxes can rule a relation out but hardly prove
+it: a ball in front of a bowl lies within the bowl's box too. Those rules leave room for a witness.
 """
 
 from __future__ import annotations
@@ -18,11 +18,6 @@ Rule = Callable[[Box, Box, float], float]
 
 def _ramp(value: float, zero_at: float, one_at: float) -> float:
     return min(max((value - zero_at) / (one_at - zero_at), 0.0), 1.0)
-
-
-def _grown(box: Box, share: float) -> Box:
-    dx, dy = share * box.width, share * box.height
-    return Box(box.x0 - dx, box.y0 - dy, box.x1 + dx, box.y1 + dy)
 
 
 def _span_within(a0: float, a1: float, b0: float, b1: float) -> float:
@@ -47,18 +42,21 @@ def _towards(axis: int, sign: int) -> Rule:
 
 
 def _inside(subject: Box, target: Box, slack: float) -> float:
-    room = _grown(target, slack)
+    room = target.grown(slack)
     # What stands in an open container rises above it, but neither leaves its sides nor reaches below it.
     between_sides = _ramp(_span_within(subject.x0, subject.x1, room.x0, room.x1), 0.5, 0.85)
     reaches_in = _ramp(subject.share_within(room), 0.1, 0.4)
     above_floor = _ramp((room.y1 - subject.y1) / max(target.height, 1e-9), -0.04, 0.1)
     fits = _ramp(subject.area / max(target.area, 1e-9), 3.0, 1.2)
-    return 0.7 * between_sides * reaches_in * above_floor * fits
+    # What lies beside or before a container can fall within its box, but only at the edge.
+    central = _ramp(abs(subject.centre.x - target.centre.x) / max(target.width, 1e-9), 0.36, 0.2)
+    enclosed = central * _ramp((target.y1 - subject.y1) / max(target.height, 1e-9), 0.02, 0.18)
+    return between_sides * reaches_in * above_floor * fits * (0.3 + 0.6 * enclosed)
 
 
 def _on(subject: Box, target: Box, slack: float) -> float:
     """Contact: the subject's base meets the target, from above or on its surface."""
-    room, height = _grown(target, slack), max(target.height, 1e-9)
+    room, height = target.grown(slack), max(target.height, 1e-9)
     over = _ramp(_span_within(subject.x0, subject.x1, room.x0, room.x1), 0.2, 0.6)
     touches = _ramp((subject.y1 - room.y0) / height, -0.1, 0.02)
     not_beneath = _ramp((room.y1 - subject.y1) / height, -0.1, 0.15)
@@ -66,7 +64,7 @@ def _on(subject: Box, target: Box, slack: float) -> float:
 
 
 def _under(subject: Box, target: Box, slack: float) -> float:
-    room = _grown(target, slack)
+    room = target.grown(slack)
     aligned = _ramp(_span_within(subject.x0, subject.x1, room.x0, room.x1), 0.0, 0.5)
     drop = (subject.centre.y - target.centre.y) / max(subject.height + target.height, 1e-9)
     return aligned * (0.6 * _ramp(drop, -0.1, 0.05) + 0.35 * _ramp(drop, 0.1, 0.35))
@@ -107,3 +105,5 @@ RULES: dict[Relation, Rule] = {
 }
 NEEDS_BOXES: frozenset[Relation] = frozenset({"above", "below", "left_of", "right_of"})
 """A small vision-language model answers these no better than chance."""
+NEEDS_WITNESS: frozenset[Relation] = frozenset({"inside", "behind", "in_front_of"})
+"""Boxes alone never pass these."""

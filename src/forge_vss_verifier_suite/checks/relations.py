@@ -2,20 +2,23 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 from ..domain.assertions import CountRange, RelationClaim
 from ..domain.geometry import Box, Size, location_hint
 from ..domain.labels import Label
-from ..domain.objects import Evidence, Holds, Instance, IsThere, Question, WhatColour, Where
+from ..domain.objects import Evidence, Holds, Instance, IsThere, Question, WhatColour, Where, Whereabouts
 from ..domain.outcomes import Outcome, held, passed, unchecked, violation
 from ..domain.results import CheckFields, ViolationFields, ViolationType
 from .counts import WAY_OUT
-from .layout import NEEDS_BOXES, RULES
-from .tallies import Tally, instances_of, unmet
+from .layout import NEEDS_BOXES, NEEDS_WITNESS, RULES
+from .tallies import SURE, Tally, census_of, instances_of, together, unmet
 
-PASS_FROM = 0.72
-FAIL_BELOW = 0.2
+PASS_FROM = 0.7
+FAIL_BELOW = 0.25
+_GUESS_TRUST = 0.9
+_UNCLEAR = ("evidence_unclear", "unclear")
 
 
 @dataclass(frozen=True)
@@ -27,29 +30,45 @@ class _End:
     """None where no source can locate it."""
     present: float | None
     missed: float = 0.0
+    guesses: tuple[Instance, ...] = ()
 
     @classmethod
     def of(cls, label: Label, evidence: Evidence) -> _End:
-        census = evidence.censuses.get(label.noun)
+        census = census_of(label, evidence)
         if census is None:
-            return cls(label, None, evidence.beliefs.get(IsThere(label.noun, label.colour)))
+            present = evidence.beliefs.get(IsThere(label.noun, label.colour))
+            return cls(label, None, present, guesses=evidence.guesses.get(label.noun, ()))
         instances = instances_of(label, census)
         tally = Tally.of([instance.probability for instance in instances], census.missed)
         return cls(label, instances, 1 - tally.chances[0], census.missed)
 
-    @property
-    def questions(self) -> list[Question]:
-        noun, colour = self.label.noun, self.label.colour
-        if self.instances is None:
-            return [Where(noun), IsThere(noun, colour)]
-        return [Where(noun), WhatColour(noun)] if colour else [Where(noun)]
+    def reaches(self, probability: float) -> bool:
+        return any(instance.probability >= probability for instance in self.instances or ())
 
 
 def check_relation(claim: RelationClaim, evidence: Evidence, size: Size, unmet_as: ViolationType) -> Outcome:
-    ends = _End.of(claim.subject, evidence), _End.of(claim.target, evidence)
+    subject, target = _End.of(claim.subject, evidence), _End.of(claim.target, evidence)
     holds = Holds(claim.subject.noun, claim.relation, claim.target.noun)
-    questions = [*ends[0].questions, *ends[1].questions, *([] if claim.relation in NEEDS_BOXES else [holds])]
-    outcome = _decide(claim, *ends, evidence.beliefs.get(holds), size, unmet_as)
+    witnessed = claim.relation not in NEEDS_BOXES
+    questions: list[Question] = [holds] if witnessed else []
+    for end, other in ((subject, target), (target, subject)):
+        noun, colour = end.label.noun, end.label.colour
+        questions += [Where(noun), *([WhatColour(noun)] if colour else [])]
+        if end.instances is None:
+            questions.append(IsThere(noun, colour))
+        if witnessed and not end.reaches(SURE):
+            questions += [IsThere(noun), *([Whereabouts(noun)] if other.reaches(0.5) else [])]
+
+    # Detectors often miss what a thing is in or on. Its absence counts once a second model has looked.
+    unconfirmed = target.missed > 0 and IsThere(claim.target.noun) not in evidence.beliefs
+    if (
+        witnessed
+        and unconfirmed
+        and subject.reaches(0.5)
+        and not (target.reaches(0.5) or claim.target.colour)
+    ):
+        target = _End(claim.target, None, None)
+    outcome = _decide(claim, subject, target, evidence.beliefs.get(holds), size, unmet_as)
     return replace(outcome, questions=tuple(questions))
 
 
@@ -78,7 +97,7 @@ def _decide(
     if chance is None:
         fields["reason"] = "label_unknown"
         return unchecked("relation", f"{statement}: could not be measured. {WAY_OUT}", **fields)
-    if chance >= PASS_FROM:
+    if chance >= PASS_FROM and (belief is not None or claim.relation not in NEEDS_WITNESS):
         fields["measured"] = "holds"
         return passed("relation", f"{statement}: holds.", chance, **fields)
 
@@ -88,14 +107,12 @@ def _decide(
     if chance < FAIL_BELOW and (subject.instances is not None or target.instances is not None):
         found = violation(unmet_as, 0.8, f"{statement}: {fields['measured']}.", deviation=True, **place)
         return unmet("relation", found, 1 - chance, claim.warn_only, fields)
-    reason = "no_boxes" if chance < FAIL_BELOW else "evidence_unclear"
-    message = f"{statement}: {'seems untrue, but there are no boxes to show' if chance < FAIL_BELOW else 'unclear'}."
     del place["observed"]
+    reason, words = ("no_boxes", "seems untrue, with no boxes to show") if chance < FAIL_BELOW else _UNCLEAR
     place["reason"] = fields["reason"] = reason
     fields["measured"] = "unclear"
-    return held(
-        "relation", [violation("relation_ambiguous", 0.3, message, deviation=False, **place)], 0.4, **fields
-    )
+    found = violation("relation_ambiguous", 0.3, f"{statement}: {words}.", deviation=False, **place)
+    return held("relation", [found], max(chance, 1 - chance), **fields)
 
 
 def _chance(claim: RelationClaim, subject: _End, target: _End, belief: float | None) -> float | None:
@@ -103,29 +120,46 @@ def _chance(claim: RelationClaim, subject: _End, target: _End, belief: float | N
     if subject.instances is not None and target.instances is not None:
         fits = [
             one.probability
-            * max((_fit(claim, one.box, other, belief) for other in target.instances), default=0)
+            * max(
+                (_weighed(_fit(claim, one.box, t.box), belief) * t.probability for t in target.instances),
+                default=0.0,
+            )
             for one in subject.instances
         ]
         return Tally.of(fits, 0.2 * (subject.missed + target.missed)).chance(CountRange(claim.subjects, None))
 
     present = min((end.present for end in (subject, target) if end.present is not None), default=None)
     if present is not None and present < FAIL_BELOW:
-        # A witness's "not there" may be a word that it does not know, so the relation is asked as well.
+        # A witness that sees no box and yet a cat inside one has contradicted itself.
         located = any(end.instances is not None and end.present == present for end in (subject, target))
-        if located or (belief is not None and belief < 0.5):
+        if located or belief is None or belief < PASS_FROM:
             return present
-    if belief is None or subject.present is None or target.present is None or present is None:
+    if belief is None or subject.present is None or target.present is None:
         return None
-    chance = min(belief, present)
-    if claim.subjects == 1 or chance < PASS_FROM:
-        return chance
-    return None  # It holds for one. Without boxes nothing says for how many.
+    if subject.instances is not None:
+        fits = [
+            one.probability
+            * _weighed(_guessed((_fit(claim, one.box, g.box), g) for g in target.guesses), belief)
+            for one in subject.instances
+        ]
+        return target.present * Tally.of(fits, 0.2 * subject.missed).chance(CountRange(claim.subjects, None))
+
+    targets = [instance.box for instance in target.instances or () if instance.probability > 0.5]
+    fit = _guessed((max(_fit(claim, g.box, box) for box in targets), g) for g in subject.guesses if targets)
+    chance = _weighed(fit, belief) * min(subject.present, target.present)
+    # That it holds for one says nothing of how many.
+    return chance if claim.subjects == 1 or chance < FAIL_BELOW else None
 
 
-def _fit(claim: RelationClaim, subject: Box, target: Instance, belief: float | None) -> float:
-    if subject.iou(target.box) > 0.9:  # One thing is not beside or inside itself.
-        return 0.0
-    fit = RULES[claim.relation](subject, target.box, claim.tolerance)
-    if belief is not None and 0 < fit < 1:
-        fit = fit * belief / (fit * belief + (1 - fit) * (1 - belief))
-    return fit * target.probability
+def _fit(claim: RelationClaim, subject: Box, target: Box) -> float:
+    same_thing = subject.iou(target) > 0.9
+    return 0.0 if same_thing else RULES[claim.relation](subject, target, claim.tolerance)
+
+
+def _guessed(fits: Iterable[tuple[float, Instance]]) -> float:
+    """The fit over rival guesses at a place, none of which need be right. With no guesses, a half."""
+    return 0.5 + _GUESS_TRUST * sum((fit - 0.5) * guess.probability for fit, guess in fits)
+
+
+def _weighed(fit: float, belief: float | None) -> float:
+    return fit if belief is None else together(fit, belief)

@@ -9,11 +9,11 @@ import numpy as np
 
 from ..domain.assertions import CountRange
 from ..domain.labels import Label
-from ..domain.objects import Census, Instance
+from ..domain.objects import Census, Evidence, Instance, IsThere
 from ..domain.outcomes import Outcome, failed, held
 from ..domain.results import CheckFields, Violation
 
-SURE = 0.85
+SURE = 0.8
 """The probability from which a yes-or-no answer is taken as given."""
 _FURTHER_OUT = 0.15
 """How much rarer a false claim is for each further step from the truth."""
@@ -55,6 +55,24 @@ class Tally:
         counts = [k for k in range(len(self.chances)) if self.credence(CountRange(k, k)) >= least]
         likely = [k for k in counts if self.chances[k] >= 0.05 * max(self.chances)]
         return CountRange(min(likely, default=self.likeliest), max(likely, default=self.likeliest))
+
+
+def together(first: float, second: float) -> float:
+    """Two independent probabilities of one thing, as one."""
+    return first * second / (first * second + (1 - first) * (1 - second))
+
+
+def census_of(label: Label, evidence: Evidence) -> Census | None:
+    """The label's census. Where it has nothing clear, a witness can confirm its best box or set it aside."""
+    census, present = evidence.censuses.get(label.noun), evidence.beliefs.get(IsThere(label.noun))
+    best = census.instances[0].probability if census and census.instances else 0.0
+    # A witness overlooks small things, so its no takes nothing from a box.
+    if census is None or present is None or present < 0.6 or best >= SURE:
+        return census
+    if best < 0.4:
+        return None
+    confirmed = replace(census.instances[0], probability=together(best, present))
+    return replace(census, instances=(confirmed, *census.instances[1:]))
 
 
 def instances_of(label: Label, census: Census) -> list[Instance]:

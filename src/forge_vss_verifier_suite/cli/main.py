@@ -36,7 +36,7 @@ class _Commands(click.Group):
             click.echo(f"Error: {printable(str(error))}", err=True)
         except Exception:
             logging.getLogger(__name__).exception("vss crashed")
-        ctx.exit(EXIT_STATUS["ERROR"])
+        raise SystemExit(EXIT_STATUS["ERROR"])
 
 
 @click.group(

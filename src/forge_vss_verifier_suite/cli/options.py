@@ -63,40 +63,57 @@ def claim_options(command: Command) -> Command:
     )
 
 
+def cassette_options(command: Command) -> Command:
+    """Passes `cassettes`."""
+
+    @click.option(
+        "--cassettes", type=click.Path(file_okay=False), help="Replay hosted replies from this folder."
+    )
+    @click.option(
+        "--record", is_flag=True, help="Call the model where --cassettes has no reply, and keep it."
+    )
+    @functools.wraps(command)
+    def with_cassettes(cassettes: str | None, record: bool, **rest: Any) -> Any:
+        from ..judge.cassettes import Cassettes
+
+        if record and cassettes is None:
+            raise click.UsageError("--record needs --cassettes")
+        return command(cassettes=None if cassettes is None else Cassettes(cassettes, record=record), **rest)
+
+    return with_cassettes
+
+
 def verifier_options(command: Command) -> Command:
     """Passes `settings`, the keywords of a `Verifier`."""
 
     @functools.wraps(command)
-    def with_settings(cassettes: Path | None, record: bool, **rest: Any) -> Any:
-        settings = {key: rest.pop(key) for key in ("backend", "ladder", "detector", "weights")}
-        if record and cassettes is None:
-            raise click.UsageError("--record needs --cassettes")
-        if cassettes is not None:
-            from ..judge.cassettes import Cassettes
-
-            settings["cassettes"] = Cassettes(cassettes, record=record)
+    def with_settings(**rest: Any) -> Any:
+        settings = {key: rest.pop(key) for key in ("backend", "ladder", "cassettes", "detector", "weights")}
         return command(settings={key: value for key, value in settings.items() if value is not None}, **rest)
 
-    folder = click.Path(file_okay=False, path_type=Path)
     return _with_options(
         with_settings,
         click.option(
             "--backend",
             type=click.Choice(["local", "hosted", "hybrid"]),
-            help="local needs no key; hosted and hybrid upload the picture.  [default: VSS_BACKEND, or local]",
+            help="local needs no key; hosted and hybrid upload the picture.  [default: VSS_BACKEND or local]",
         ),
         click.option(
-            "--models", "ladder", metavar="PROVIDER:MODEL,...", help="The hosted models to try in turn."
+            "--models", "ladder", metavar="PROVIDER:MODEL,...", help="Hosted models to try in turn."
         ),
-        click.option("--cassettes", type=folder, help="Replay hosted replies from this folder."),
+        cassette_options,
+        click.option("--detector", metavar="NAME", help="A transformers detector, by hub name or folder."),
         click.option(
-            "--record", is_flag=True, help="Call the model where --cassettes has no reply, and keep it."
+            "--weights", type=click.Path(file_okay=False), help="Local weights.  [default: VSS_WEIGHTS]"
         ),
-        click.option(
-            "--detector", metavar="NAME", help="Count with this transformers model, by name or folder."
-        ),
-        click.option("--weights", type=folder, help="A folder of local weights.  [default: VSS_WEIGHTS]"),
     )
+
+
+def require_drawable(path: Path, source: Path) -> None:
+    if path.suffix.lower() not in (".png", ".jpg", ".jpeg", ".webp"):
+        raise click.BadParameter("name a .png, .jpg or .webp file", param_hint="--annotate")
+    if path.exists() and source.exists() and path.samefile(source):
+        raise click.BadParameter("that would overwrite the input", param_hint="--annotate")
 
 
 only_option = click.option(

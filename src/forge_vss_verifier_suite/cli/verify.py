@@ -15,9 +15,11 @@ from .options import (
     echo_json,
     json_option,
     only_option,
+    require_drawable,
     verifier_options,
     wrong_usage,
 )
+from .parse import echo_reading
 
 if TYPE_CHECKING:
     from ..domain.assertions import Claims
@@ -54,10 +56,14 @@ def command(
     from ..suite.verifier import Verifier
 
     if annotate:
-        _require_drawable(annotate, image)
+        require_drawable(annotate, image)
     with wrong_usage():
         if prompt is not None:
-            claims = _claims_in(prompt, to_stderr=as_json) + claims
+            from ..prompts import read_prompt
+
+            reading = read_prompt(prompt)
+            echo_reading(reading, to_stderr=as_json)
+            claims = reading.claims + claims
         assertions = ledger and _ledger_in(ledger)
         result = Verifier(**settings).run_verifier_suite(image, assertions, verifiers, timeout, also=claims)
     if as_json:
@@ -72,23 +78,6 @@ def command(
         annotate.parent.mkdir(parents=True, exist_ok=True)
         draw(image, result).save(annotate)
     raise SystemExit(EXIT_STATUS[result["verdict"]])
-
-
-def _require_drawable(path: Path, image: Path) -> None:
-    if path.suffix.lower() not in (".png", ".jpg", ".jpeg", ".webp"):
-        raise click.BadParameter("name a .png, .jpg or .webp file", param_hint="--annotate")
-    if path.exists() and image.exists() and path.samefile(image):
-        raise click.BadParameter("that would overwrite the picture", param_hint="--annotate")
-
-
-def _claims_in(prompt: str, *, to_stderr: bool) -> Claims:
-    from ..prompts import read_prompt
-
-    reading = read_prompt(prompt)
-    click.echo(printable(f"Understood: {'; '.join(reading.understood) or 'nothing'}"), err=to_stderr)
-    if reading.not_checked:
-        click.echo(printable(f"Not checked: {'; '.join(reading.not_checked)}"), err=to_stderr)
-    return reading.claims
 
 
 def _ledger_in(file: BinaryIO) -> object:

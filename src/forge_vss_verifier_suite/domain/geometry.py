@@ -52,6 +52,11 @@ class Box(NamedTuple):
     def centre(self) -> Point:
         return Point((self.x0 + self.x1) / 2, (self.y0 + self.y1) / 2)
 
+    def grown(self, share: float) -> Box:
+        """With a margin all round, as a share of its width and height."""
+        dx, dy = share * self.width, share * self.height
+        return Box(self.x0 - dx, self.y0 - dy, self.x1 + dx, self.y1 + dy)
+
     def intersection(self, other: Box) -> float:
         """The area that both boxes cover."""
         width = min(self.x1, other.x1) - max(self.x0, other.x0)

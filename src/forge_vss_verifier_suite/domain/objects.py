@@ -60,6 +60,13 @@ class Where:
 
 
 @dataclass(frozen=True)
+class Whereabouts:
+    """If there is a `noun`, where is it most likely to be? Answered by guesses, which count nothing."""
+
+    noun: str
+
+
+@dataclass(frozen=True)
 class WhatColour:
     """What colour is each instance of `noun`? Answered in its `Census`."""
 
@@ -91,7 +98,7 @@ class Holds:
 
 
 YesOrNo = IsThere | AreSeveral | Holds
-Question = Where | WhatColour | YesOrNo
+Question = Where | Whereabouts | WhatColour | YesOrNo
 
 
 @dataclass(frozen=True)
@@ -103,6 +110,8 @@ class Evidence:
     """The calibrated probability of yes."""
     models: tuple[str, ...] = ()
     model_fallback: bool | None = None
+    guesses: Mapping[str, tuple[Instance, ...]] = field(default_factory=dict)
+    """Rival places for one instance of a noun, whose probabilities add up to 1."""
 
     def updated(self, newer: Evidence) -> Evidence:
         """This evidence, with a later source's answers taking the place of earlier ones."""
@@ -112,4 +121,5 @@ class Evidence:
             {**self.beliefs, **newer.beliefs},
             tuple(dict.fromkeys(self.models + newer.models)),
             any(fallbacks) if fallbacks else None,
+            {**self.guesses, **newer.guesses},
         )

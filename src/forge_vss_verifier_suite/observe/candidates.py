@@ -33,15 +33,15 @@ def _logit(probabilities: Floats | float) -> Floats:
     return np.asarray(np.log(clipped / (1 - clipped)))
 
 
-def _areas(boxes: Floats) -> Floats:
+def areas(boxes: Floats) -> Floats:
     return np.asarray((boxes[:, 2:] - boxes[:, :2]).prod(axis=1) + 1e-9)
 
 
-def _overlaps(a: Floats, b: Floats) -> tuple[Floats, Floats]:
+def overlaps(a: Floats, b: Floats) -> tuple[Floats, Floats]:
     """The shared area and the IoU of each pair."""
     sides = np.minimum(a[:, None, 2:], b[None, :, 2:]) - np.maximum(a[:, None, :2], b[None, :, :2])
     shared = sides.clip(0).prod(axis=2)
-    return shared, shared / (_areas(a)[:, None] + _areas(b)[None] - shared)
+    return shared, shared / (areas(a)[:, None] + areas(b)[None] - shared)
 
 
 def _of_class(look: Queries, name: str) -> tuple[Floats, Floats, Floats]:
@@ -55,7 +55,7 @@ def _of_class(look: Queries, name: str) -> tuple[Floats, Floats, Floats]:
 def _merged(first: Queries, second: Queries, name: str) -> tuple[Floats, Floats, Floats]:
     """Pair the candidates of two looks, and average the log-odds of each pair."""
     (boxes, own, near), (boxes2, own2, near2) = _of_class(first, name), _of_class(second, name)
-    iou = _overlaps(boxes, boxes2)[1]
+    iou = overlaps(boxes, boxes2)[1]
     affinity = (iou > 0.3) * (iou / 2 + np.sqrt(np.outer(own, own2)))
     partner, alone = np.full(len(own), _UNSEEN), np.ones(len(own2), bool)
     while affinity.any():
@@ -70,18 +70,18 @@ def candidates(looks: Sequence[Queries], name: str) -> Candidates:
     """From one look at a picture, or two."""
     found = _of_class(looks[0], name) if len(looks) == 1 else _merged(looks[0], looks[1], name)
     boxes, scores, near = (values[np.lexsort((-found[2], -found[1]))] for values in found)
-    count, areas, odds = len(scores), _areas(boxes), _logit(scores)
-    shared, iou = _overlaps(boxes, boxes)
+    count, sizes, odds = len(scores), areas(boxes), _logit(scores)
+    shared, iou = overlaps(boxes, boxes)
     stronger = np.tri(count, k=-1) * scores
     cues = {
         "bias": np.ones(count),
         "log_odds": odds,
         "high_log_odds": np.maximum(odds - 2, 0),
         "duplicate": (iou * stronger).max(axis=1, initial=0),
-        "part": ((shared / areas[:, None]) ** 2 * stronger).max(axis=1, initial=0),
-        "group": ((shared / areas[None]) ** 2 * stronger).sum(axis=1).clip(max=2),
+        "part": ((shared / sizes[:, None]) ** 2 * stronger).max(axis=1, initial=0),
+        "group": ((shared / sizes[None]) ** 2 * stronger).sum(axis=1).clip(max=2),
         "support": (iou * np.tri(count, k=-1).T * scores).sum(axis=1).clip(max=2),
-        "size": np.log(areas) / 3 + 1,
+        "size": np.log(sizes) / 3 + 1,
         "neighbour": near,
         "edge": ((boxes[:, :2] < 0.01) | (boxes[:, 2:] > 0.99)).any(axis=1).astype(float),
         "strongest": (np.arange(count) == 0).astype(float),

@@ -14,7 +14,7 @@ from ..domain.geometry import Box, Size
 from ..domain.objects import Census, Doubt, Evidence, Instance, Question, Where
 from ..domain.vocabulary import COCO_CLASSES, NARROWER, WIDER
 from .candidates import Candidates, candidates, ceiling
-from .detector import first_look, second_look
+from .detector import distinct, first_look, second_look
 from .detr import Queries
 from .scene import Scene
 from .weights import DETR
@@ -25,14 +25,14 @@ _CALIBRATION = json.loads(CALIBRATION_FILE.read_bytes())
 MOST_MISSED = 5.0
 
 
-def at_first_look(scene: Scene, questions: Sequence[Question]) -> Evidence:
+def at_first_look(scene: Scene, questions: Sequence[Question], known: Evidence) -> Evidence:
     nouns = _locatable(questions)
     return _evidence(nouns, [scene.get(first_look)], scene) if nouns else Evidence()
 
 
-def at_second_look(scene: Scene, questions: Sequence[Question]) -> Evidence:
+def at_second_look(scene: Scene, questions: Sequence[Question], known: Evidence) -> Evidence:
     # Where the first look left a noun to the witness, a second would cost more than it tells.
-    nouns = list(at_first_look(scene, questions).censuses)
+    nouns = [noun for noun in _locatable(questions) if noun in known.censuses]
     return _evidence(nouns, [scene.get(first_look), scene.get(second_look)], scene) if nouns else Evidence()
 
 
@@ -55,18 +55,11 @@ def _evidence(nouns: Sequence[str], looks: Sequence[Queries], scene: Scene) -> E
         parts = [_census(candidates(looks, name), len(looks), scene.picture.size) for name in _classes(noun)]
         if noun not in WIDER:
             censuses[noun] = replace(parts[0], counted_as=NARROWER.get(noun))
-        elif instances := _distinct([i for part in parts for i in part.instances]):
+            continue
+        instances = distinct([instance for part in parts for instance in part.instances])
+        if instances and instances[0].probability > 0.8:  # Short of that, the witness knows more.
             censuses[noun] = Census(instances, max(part.missed for part in parts), partial=True)
     return Evidence(censuses, models=(DETR.repo,))
-
-
-def _distinct(instances: Sequence[Instance]) -> tuple[Instance, ...]:
-    """One instance for each thing seen under any class, or none unless at least one is clear."""
-    kept: list[Instance] = []
-    for instance in sorted(instances, key=lambda instance: -instance.probability):
-        if all(instance.box.iou(other.box) < 0.7 for other in kept):
-            kept.append(instance)
-    return tuple(kept) if kept and kept[0].probability > 0.8 else ()
 
 
 def _census(found: Candidates, looks: int, size: Size) -> Census:

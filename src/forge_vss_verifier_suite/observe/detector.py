@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Protocol, runtime_checkable
 
 import numpy as np
 
 from ..domain.geometry import Box
-from ..domain.objects import Detection
-from ..domain.vocabulary import COCO_CLASSES
+from ..domain.objects import Census, Detection, Evidence, Instance, Question, Where
+from ..domain.vocabulary import COCO_CLASSES, NARROWER
 from ..media.picture import Pixels
 from .detr import Queries, run_detr
 from .scene import Scene
@@ -31,6 +32,41 @@ class Detector(Protocol):
 
         Each score is read as the probability that the box is a real instance.
         """
+
+
+def own_census(scene: Scene, questions: Sequence[Question], known: Evidence) -> Evidence:
+    """Answers from the caller's detector."""
+    asked = [question.noun for question in questions if isinstance(question, Where)]
+    found = scene.get(_own_censuses, tuple(sorted({*asked, *scene.nouns})))
+    return replace(found, censuses={noun: found.censuses[noun] for noun in asked if noun in found.censuses})
+
+
+def _own_censuses(scene: Scene, nouns: tuple[str, ...]) -> Evidence:
+    detector, picture = scene.sources.detector, scene.picture
+    assert detector is not None
+    classes = {noun: noun if detector.knows(noun) else NARROWER.get(noun, noun) for noun in nouns}
+    names = sorted({name for name in classes.values() if detector.knows(name)})
+    if not names:
+        return Evidence()
+    found, scale = detector.detect(picture.pixels, names), picture.size.width / picture.pixels.shape[1]
+    censuses = {
+        noun: Census(
+            distinct([Instance(Box(*(scale * v for v in d.box)), d.score) for d in found if d.label == name]),
+            counted_as=None if name == noun else name,
+        )
+        for noun, name in classes.items()
+        if name in names
+    }
+    return Evidence(censuses, models=(detector.name,))
+
+
+def distinct(instances: Sequence[Instance]) -> tuple[Instance, ...]:
+    """Likeliest first, without those that repeat a likelier one's box."""
+    kept: list[Instance] = []
+    for instance in sorted(instances, key=lambda instance: -instance.probability):
+        if all(instance.box.iou(other.box) < 0.7 for other in kept):
+            kept.append(instance)
+    return tuple(kept)
 
 
 def first_look(scene: Scene) -> Queries:

@@ -5,27 +5,32 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 
 from ..domain.objects import Census, Evidence, Question, Where
-from . import census
+from . import census, witness
+from .detector import own_census
 from .scene import Scene
 
-Source = Callable[[Scene, Sequence[Question]], Evidence]
-"""Answers those of the questions that it can, and loads no model if there are none."""
+Source = Callable[[Scene, Sequence[Question], Evidence], Evidence]
+"""Given what is known, answers those of the questions that it can, and loads no model if there are none."""
 
 
 def sources_of(scene: Scene) -> list[Source]:
-    sources: list[Source] = []
-    if scene.sources.backend != "hosted":
-        sources += [census.at_first_look, census.at_second_look]
-    if scene.sources.backend != "local":
-        from .hosted.objects import answer
+    if scene.sources.backend == "hosted":
+        return [_hosted]
+    detectors: list[Source] = (
+        [own_census] if scene.sources.detector else [census.at_first_look, census.at_second_look]
+    )
+    return [*detectors, witness.testify, *([_hosted] if scene.sources.backend == "hybrid" else [])]
 
-        sources.append(answer)
-    return sources
+
+def _hosted(scene: Scene, questions: Sequence[Question], known: Evidence) -> Evidence:
+    from .hosted.objects import answer
+
+    return answer(scene, questions)
 
 
 def locate(scene: Scene, noun: str) -> Census | None:
     """Where each `noun` is, or None if no source of this backend can say."""
     for source in sources_of(scene):
-        if found := source(scene, [Where(noun)]).censuses.get(noun):
+        if found := source(scene, [Where(noun)], Evidence()).censuses.get(noun):
             return found
     return None

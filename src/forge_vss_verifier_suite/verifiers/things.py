@@ -42,7 +42,7 @@ def verify_things(
         if not questions:
             break
         try:
-            evidence = evidence.updated(source(scene, questions))
+            evidence = evidence.updated(source(scene, questions, evidence))
         except SourceError as error:
             if position == 0:
                 raise
