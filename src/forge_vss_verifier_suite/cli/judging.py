@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import functools
 import os
 from collections.abc import Callable
 from pathlib import Path
@@ -11,7 +10,7 @@ from typing import TYPE_CHECKING, Any, NoReturn
 import click
 
 from ..report.text import printable
-from .options import EXIT_STATUS, Command, echo_json
+from .options import EXIT_STATUS, echo_json
 
 if TYPE_CHECKING:
     from ..judge.cassettes import Cassettes
@@ -24,26 +23,6 @@ model_option = click.option(
 )
 start_option = click.option("--start", type=click.FloatRange(0), default=0.0, help="Seconds into the clip.")
 end_option = click.option("--end", type=click.FloatRange(0), help="Seconds into the clip.")
-
-
-def cassette_options(command: Command) -> Command:
-    """Passes `cassettes`."""
-
-    @click.option(
-        "--cassettes", type=click.Path(file_okay=False), help="Replay hosted replies from this folder."
-    )
-    @click.option(
-        "--record", is_flag=True, help="Call the model where --cassettes has no reply, and keep it."
-    )
-    @functools.wraps(command)
-    def with_cassettes(cassettes: str | None, record: bool, **rest: Any) -> Any:
-        from ..judge.cassettes import Cassettes
-
-        if record and cassettes is None:
-            raise click.UsageError("--record needs --cassettes")
-        return command(cassettes=None if cassettes is None else Cassettes(cassettes, record=record), **rest)
-
-    return with_cassettes
 
 
 def judge_settings(

@@ -9,14 +9,13 @@ import click
 
 from .judging import (
     answer,
-    cassette_options,
     end_option,
     file_argument,
     judge_settings,
     model_option,
     start_option,
 )
-from .options import json_option, wrong_usage
+from .options import cassette_options, json_option, wrong_usage
 
 if TYPE_CHECKING:
     from ..judge.cassettes import Cassettes

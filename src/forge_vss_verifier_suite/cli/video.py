@@ -10,8 +10,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from .judging import file_argument, judge_settings, model_option
-from .options import EXIT_STATUS, echo_json, json_option, verifier_options, wrong_usage
-from .verify import _require_drawable as require_drawable
+from .options import EXIT_STATUS, echo_json, json_option, require_drawable, verifier_options, wrong_usage
 
 if TYPE_CHECKING:
     from ..vision.video import Progress
