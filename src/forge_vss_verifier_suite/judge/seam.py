@@ -18,8 +18,8 @@ from .rungs import Rung
 DEFAULT_MODEL = "claude-haiku-4-5-20251001"
 DEFAULT_MAX_TOKENS = 800
 DEFAULT_PROMPT = """\
-These are frames from a short cartoon, in order. Its characters are built from plain shapes on purpose, so \
-crude drawing is not a fault. Look for faults of rendering and staging:
+These are frames from a short cartoon, in order and numbered from 1. Its characters are built from plain \
+shapes on purpose, so crude drawing is not a fault. Look for faults of rendering and staging:
 
 - a character cut off by the edge of the frame, or tangled with another;
 - a face without its eyes or mouth, or a head that is covered up;
@@ -29,7 +29,8 @@ crude drawing is not a fault. Look for faults of rendering and staging:
 
 Answer with JSON alone, in this form:
 
-{"issues": [{"severity": "warning" or "error", "where": "frame and place", "what": "one sentence"}]}
+{"issues": [{"severity": "warning" or "error", "where": "frame N, and where in it", \
+"what": "one sentence"}]}
 
 If you find no fault, answer {"issues": []}.
 """
