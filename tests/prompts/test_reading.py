@@ -1,11 +1,14 @@
 import json
 from pathlib import Path
 
+import inflection
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from forge_vss_verifier_suite import parse_prompt, read_prompt
+from forge_vss_verifier_suite.domain.labels import Label
+from forge_vss_verifier_suite.domain.vocabulary import COCO_CLASSES
 from forge_vss_verifier_suite.vss_ledger_adapter import read_ledger
 
 LINES = Path(__file__).with_name("readings.txt").read_text(encoding="utf-8").splitlines()[1:]
@@ -19,6 +22,15 @@ def understood(prompt):
 
 def test_prompts_are_read_as_they_are_meant():
     assert {prompt: understood(prompt) for prompt in READINGS} == READINGS
+
+
+def test_every_detector_class_can_be_counted_coloured_and_placed():
+    for name in (*COCO_CLASSES, "plane", "cube"):
+        noun = Label.from_text(name).noun
+        (counted,) = read_prompt(f"a photo of three {inflection.pluralize(name)}").claims.counts
+        (placed,) = read_prompt(f"a photo of a green {name} left of a kiwi").claims.relations
+        assert (counted.label.noun, counted.count.to_json(), counted.warn_only) == (noun, 3, False)
+        assert (placed.subject.noun, placed.subject.colour) == (noun, None if name == "person" else "green")
 
 
 def test_a_ledger_never_fails_a_count_that_its_prompt_allows():

@@ -130,7 +130,8 @@ def _singular(word: str) -> str:
         return word
     guesses = [inflection.singularize(word)]
     if word.endswith("s"):
-        guesses = [word[:-1], *guesses, word[:-2]] if word.endswith("es") else [word[:-1], *guesses]
+        sibilant = word.endswith(("ses", "xes", "zes", "ches", "shes", "oes"))
+        guesses = [word[:-1], *guesses, *[word[:-2]] * sibilant]
     elif not word.endswith(("men", "ren", "people", "ice", "i", "oxen")):
         guesses = []
     known = [guess for guess in guesses if _row(guess).kind]

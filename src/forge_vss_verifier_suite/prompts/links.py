@@ -78,7 +78,7 @@ def _placed(mention: Mention, before: Mention, subjects: list[Mention], after: l
     if holder and words[-1] in ("with", "has", "and") and (placed := _relation_to_pronoun(after)):
         yield from _link(thing, placed[0].text, holder, True, [*placed, mention.phrase.lead[-1]])
     elif before.thing and before.head.kind is Kind.CONTAINER and _contains(words):
-        yield from _link(thing, "inside", before.thing, words[-1] != "with", mention.phrase.lead)
+        yield from _link(thing, "in", before.thing, words[-1] != "with", mention.phrase.lead)
     elif words[-1] == "by" and len(words) > 1 and words[-2] not in grammar.AT_REST:
         if words[-2] in ("lit", "illuminated") and holder:
             yield from _link(thing, "illuminates", holder, False, mention.phrase.lead[-2:])
@@ -143,7 +143,7 @@ def _subjects_of(
         yield nearest, True
     elif earlier in _CONTACT and main:
         yield main, False
-    elif main is None and before.joint == ["with"]:
+    elif (main is None or main.standing == "setting") and before.joint == ["with"]:
         yield nearest, True
     elif earlier and not has_verb:
         yield nearest, False
@@ -151,7 +151,7 @@ def _subjects_of(
 
 def _link(subject: Thing, word: str, target: Thing, firm: bool, tokens: Sequence[Token]) -> Iterator[Link]:
     relation, noun = grammar.RELATIONS[word], target.label.noun
-    if subject.absent or (subject.kind is Kind.WORN and subject.standing == "setting"):
+    if subject is target or subject.absent or (subject.kind is Kind.WORN and subject.standing == "setting"):
         return
     if target.kind in (Kind.WORN, Kind.SUBSTANCE, Kind.DOUBTFUL) and target.standing == "setting":
         return

@@ -180,7 +180,7 @@ def _standing(mention: Mention, earlier: list[Mention], following: Phrase | None
             return None
     if head.kind in THINGS:
         if phrase.possessive and following:
-            if following.head.singular in ("face", "head"):
+            if following.head.singular in ("face", "head") and mention.near_words != ["with"]:
                 return "firm"
             owned = (
                 following.head.kind in (Kind.PART, Kind.ABSTRACT, Kind.MEDIUM)

@@ -71,26 +71,27 @@ KINDS = {
         oil_painting still_life lineart vector caricature visualization poster sticker logo emoji emblem
     """),
     "abstract": words("""
-        palette_knife crane_shot dolly editor die_cut style camera_angle lens film canvas palette brush
-        brushstroke pencil pen_and_ink ink pastel charcoal crayon airbrush canon nikon dslr kodak hasselblad
-        gopro octane unreal blender bokeh bloom flare light lighting spotlight backlight softbox flash
-        filter focus frame border panel grid pattern texture detail quality resolution contrast shadow
-        reflection ray beam glow highlight composition concept design winner award master artist
-        professional amateur model character hero classic beauty giant mini miniature solo viewer steampunk
-        cyberpunk punk gothic realist impressionist surrealist minimalist modernist cubist expressionist
-        futurist fantasy epic cinema movie tripod aperture shutter fisheye telephoto grain vignette
-        watermark signature text word line curve shape form figure thing object item stuff subject element
-        piece part side top bottom left right middle center centre front back edge corner end surface hue
-        tone tint shade gradient particle sparkle effect pose look expression volume level type kind sort
-        version series set number time day night morning evening lego origami pixel voxel poly mosaic
-        graffiti comic manga chibi disney pixar ghibli nouveau deco geographic vogue society trending raw
-        stock cover toon cel cell shader mask_layer accessory prop asset mockup product template sheet
+        angle poker palette_knife crane_shot dolly editor die_cut style camera_angle lens film canvas
+        palette brush brushstroke pencil pen_and_ink ink pastel charcoal crayon airbrush canon nikon dslr
+        kodak hasselblad gopro octane unreal blender bokeh bloom flare light lighting spotlight backlight
+        softbox flash filter focus frame border panel grid pattern texture detail quality resolution
+        contrast shadow reflection ray beam glow highlight composition concept design winner award master
+        artist professional amateur model character hero classic beauty giant mini miniature solo viewer
+        steampunk cyberpunk punk gothic realist impressionist surrealist minimalist modernist cubist
+        expressionist futurist fantasy epic cinema movie tripod aperture shutter fisheye telephoto grain
+        vignette watermark signature text word line curve shape form figure thing object item stuff subject
+        element piece part side top bottom left right middle center centre front back edge corner end
+        surface hue tone tint shade gradient particle sparkle effect pose look expression volume level type
+        kind sort version series set number time day night morning evening lego origami pixel voxel poly
+        mosaic graffiti comic manga chibi disney pixar ghibli nouveau deco geographic vogue society trending
+        raw stock cover toon cel cell shader mask_layer accessory prop asset mockup product template sheet
         artifact feature male female young letter device tom jack nobody cutie darling favorite
     """),
 }
 
 IRREGULAR = {
     "buss": "bus",
+    "busses": "bus",
     "leaves": "leaf",
     "cacti": "cactus",
     "dice": "die",

@@ -243,6 +243,13 @@ class _Splitter:
             )
         if word.verb > word.noun and not word.detectable and (object_follows or noun.kind in THINGS):
             return True
+        if (
+            colour_of(word.text)
+            and more
+            and quantity is not BARE
+            and not (noun.detectable or noun.kind in AGENTS)
+        ):
+            return False  # "a pea green boat"
         describes = (
             word.adjective + word.adverb > word.noun or bool(colour_of(word.text)) or word.text[0].isdigit()
         )
@@ -283,6 +290,8 @@ def _agreeing(quantity: Quantity, terms: list[Term]) -> Quantity:
         if "pair" in quantity.text:
             return replace(quantity, form="article", count=SOME)
         return quantity
+    if head.plural and quantity.count.high == 1:
+        return BARE
     if head.plural or head.unknown or head.text.rpartition(" ")[2] in nouns.UNCHANGED_IN_PLURAL:
         return quantity
     only_adjectives = all(not _could_end(term.word) for term in terms[:-1])
