@@ -4,7 +4,6 @@ python -m benchmarks.video [FOLDER OF CLIPS]
 """
 
 import multiprocessing
-import resource
 import statistics
 import sys
 import tempfile
@@ -19,6 +18,7 @@ import numpy as np
 from PIL import Image
 
 from benchmarks.datasets import share
+from benchmarks.inputs import peak_mb
 from forge_vss_verifier_suite import MemoryStore
 from forge_vss_verifier_suite.media.video import open_clip
 from forge_vss_verifier_suite.vision import verify_video
@@ -83,10 +83,8 @@ def looped(path, times):
     return long
 
 
-def peak_mb(path):
-    report = verify_video(path, receipts=MemoryStore())
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-    return report.video["duration_s"], peak / (2**20 if sys.platform == "darwin" else 2**10)
+def length_and_peak(path):
+    return verify_video(path, receipts=MemoryStore()).video["duration_s"], peak_mb()
 
 
 def planted_faults(paths, folder):
@@ -126,7 +124,7 @@ def main(data=None):
         for path in (drawn[0], looped(drawn[0], 60)):
             print(
                 "Peak memory after {:.0f} s of 1080p: {:.0f} MB".format(
-                    *worker.submit(peak_mb, path).result()
+                    *worker.submit(length_and_peak, path).result()
                 )
             )
         if given:

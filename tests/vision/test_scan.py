@@ -100,6 +100,11 @@ def test_a_stray_frame_at_a_cut_is_a_warning(scan):
     assert found(scan(walk(12) + pan(1, seed=5) + pan(12))) == [("flash_frame", "warning", 12)]
 
 
+def test_a_cut_near_a_blank_frame_is_not_taken_for_a_fade(scan):
+    dim = with_frame([frame // 2 for frame in pan(12)], 2, BLACK)
+    assert found(scan(walk(12) + dim)) == [("blank_frames", "error", 14)]
+
+
 def test_a_run_of_blanks_is_one_finding_with_its_span(scan):
     [finding] = scan(walk(24) + [BLACK] * 12 + walk(24)).findings
     assert (finding.time_s, finding.end_s, finding.severity) == (1.0, 1.5, "error")

@@ -5,7 +5,7 @@ import pytest
 from PIL import Image
 from pydantic import TypeAdapter
 
-from forge_vss_verifier_suite import MemoryStore, SQLiteStore, Verifier
+from forge_vss_verifier_suite import Claims, MemoryStore, SQLiteStore, Verifier
 from forge_vss_verifier_suite.domain.video import VideoResult
 from forge_vss_verifier_suite.report.contact_sheet import contact_sheet
 from forge_vss_verifier_suite.report.lettering import RED
@@ -51,7 +51,15 @@ def test_a_receipt_that_cannot_be_written_makes_the_verdict_error(cat_clip):
     assert (result["verdict"], result["reason"]) == ("ERROR", "receipt_unwritten")
 
 
-@pytest.mark.parametrize("wrong", [{"frame_count": 0}, {"max_hold_s": -1}, {"judge": VisionLMVerifier()}])
+@pytest.mark.parametrize(
+    "wrong",
+    [
+        {"frame_count": 0},
+        {"max_hold_s": -1},
+        {"also": Claims(scene_type="indoor")},
+        {"judge": VisionLMVerifier()},
+    ],
+)
 def test_a_wrong_argument_is_named(cat_clip, wrong):
     with pytest.raises(ValueError, match=next(iter(wrong))):
         verify_video(cat_clip, **wrong)

@@ -15,6 +15,7 @@ AUDIO_FORMATS = "mp3,wav,flac,aac,aiff,caf"
 """Recognised only so that the error can say what the file is."""
 
 _PLAYLIST_MARKS = (b"#EXTM3U", b"ffconcat", b"<MPD", b"[playlist]", b"file '")
+_TS_PACKET = 188
 _MP4_BOXES = (b"ftyp", b"moov", b"mdat", b"moof", b"free", b"wide")
 
 
@@ -45,9 +46,11 @@ def open_container(file: BinaryIO) -> InputContainer:
 def _declared_length(file: BinaryIO, length: int) -> int:
     """How long the file says it is, or 0. FFmpeg plays what is left of a cut-off file without complaint."""
     file.seek(0)
-    start = file.read(128)
+    start = file.read(512)
     if start[4:8] in _MP4_BOXES:
         return _end_of_boxes(file, length)
+    if start[::_TS_PACKET] == b"GGG":
+        return length + -length % _TS_PACKET
     if start[:4] == b"RIFF" and start[8:12] == b"AVI ":
         size = int.from_bytes(start[4:8], "little")
         return 0 if size == 0xFFFFFFFF else 8 + size

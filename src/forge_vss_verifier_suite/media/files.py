@@ -1,10 +1,11 @@
 """Opening the file that a user names."""
 
 import hashlib
+import io
 import os
 import stat
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, cast
 
 from ..domain.errors import MediaError
 
@@ -30,6 +31,6 @@ def sha256_of(file: BinaryIO) -> str:
     """Of the whole file. A decoder that is reading it finds it where it left it."""
     position = file.tell()
     file.seek(0)
-    digest = hashlib.file_digest(file, "sha256")  # type: ignore[arg-type]
+    digest = hashlib.file_digest(cast(io.BufferedIOBase, file), "sha256")
     file.seek(position)
     return digest.hexdigest()

@@ -58,7 +58,7 @@ class Frame:
             frame, bits = self.scaler.reformat(frame, format=planar, threads=1), 8
         kind, width = (np.uint8, 1) if bits == 8 else (np.uint16, 2)
         channels: list[NDArray[Any]] = [
-            np.ndarray((plane.height, plane.width), kind, plane, 0, (plane.line_size, width))
+            np.ndarray((plane.height, plane.width), kind, memoryview(plane), 0, (plane.line_size, width))
             for plane in frame.planes
         ]
         return Planes(channels, 1 << bits - 8)
@@ -77,7 +77,7 @@ class Frame:
         )
         stored = Raster.from_pillow(Image.fromarray(rgb.to_ndarray()))
         pixels = Raster(stored.size, stored.rows, orientation=self._orientation).shown(long_side)
-        return Picture(pixels, self.size, hashlib.sha256(pixels).hexdigest())
+        return Picture(pixels, self.size, hashlib.sha256(pixels.data).hexdigest())
 
     @property
     def _unturned_size(self) -> Size:

@@ -63,7 +63,7 @@ def _picture(still: Still, sha256: str | None = None) -> Picture:
     size = upright_size(still.size, still.raster.orientation)
     if sha256 is None:
         digest = hashlib.sha256(f"{size.width}x{size.height}:".encode())
-        digest.update(pixels)
+        digest.update(pixels.data)
         if max(size) > WORKING_SIDE:  # Pictures that differ can be equal once reduced.
             for band in still.raster.bands():
                 digest.update(band.tobytes())

@@ -110,9 +110,8 @@ def read_still(file: BinaryIO) -> Still:
     if image.format == "TIFF":
         # Left to allocate this itself, the plugin applies Pillow's size limit.
         tags = image.getexif()
-        image.im = Image.core.new(
-            image.mode, (tags[ExifTags.Base.ImageWidth], tags[ExifTags.Base.ImageLength])
-        )
+        stored = tags[ExifTags.Base.ImageWidth], tags[ExifTags.Base.ImageLength]
+        image.im = Image.new(image.mode, stored, None).im
     if image.info.get("default_image"):
         image.seek(1)  # An APNG's first picture may be a stand-in that viewers do not show.
     return Still.from_pillow(image)

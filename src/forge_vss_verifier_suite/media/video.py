@@ -20,6 +20,7 @@ from .frame import Frame
 from .stills import open_with_pillow
 
 MAX_FRAME_PIXELS = 8192 * 8192
+HEIF_MARKS = (b"ftypheic", b"ftypheix", b"ftypmif1")
 SEEK_BEYOND_S = 10
 """A seek decodes again from a key frame, and those are often this far apart."""
 ROUNDING_S = 0.0006
@@ -69,10 +70,12 @@ class Clip(ABC):
 
 
 class _Movie(Clip):
+    _unread: tuple[InputContainer, av.VideoStream] | None
+
     def __init__(self, file: BinaryIO, stack: ExitStack) -> None:
         super().__init__(file)
         self._stack = stack.enter_context(ExitStack())
-        container, stream = self._open()
+        container, stream = self._unread = self._open()
         _check_size(stream.width, stream.height)
         self.stated_duration_s = container.duration and container.duration / av.time_base
         # Only these formats have an index and state the time of every frame.
@@ -92,7 +95,8 @@ class _Movie(Clip):
         return container, streams[0]
 
     def _frames_from(self, time_s: float) -> Iterator[Frame]:
-        container, stream = self._open()
+        container, stream = self._unread or self._open()
+        self._unread = None
         tick_s = float(stream.time_base or 0)
         origin_s = (container.start_time or 0) / av.time_base
         usual_s = 1 / float(stream.guessed_rate or 25)
@@ -125,7 +129,7 @@ class _Animation(Clip):
         _check_size(*image.size)
         # A writer merges equal frames, so a frozen render can come out as a GIF or WebP of one frame.
         if image.format not in ("GIF", "WEBP") and (image.format == "MPO" or not _is_animated(image)):
-            raise MediaError("video_is_still", "This is a still picture. Check it with `vss verify`.")
+            raise _still()
         self._image = image
 
     def _frames_from(self, time_s: float) -> Iterator[Frame]:
@@ -146,9 +150,16 @@ def open_clip(path: VideoPath) -> Iterator[Clip]:
     with ExitStack() as stack:
         file = stack.enter_context(open_file(path, "video_unreadable"))
         with _decoding():
+            if file.read(12)[4:] in HEIF_MARKS:
+                raise _still()  # FFmpeg would take its first tile for a video.
             image = open_with_pillow(file)
             clip = _Movie(file, stack) if image is None else _Animation(file, image)
-        yield clip
+        try:
+            yield clip
+        except av.FFmpegError as error:
+            raise unreadable(
+                f"The frames cannot be converted ({error.strerror}). Save it as H.264."
+            ) from error
 
 
 def _is_animated(image: Image.Image) -> bool:
@@ -162,6 +173,10 @@ def _check_size(width: int, height: int) -> None:
             f"The frames are {width} x {height} pixels, and the limit is {MAX_FRAME_PIXELS // 10**6} "
             "megapixels. Scale the video down first.",
         )
+
+
+def _still() -> MediaError:
+    return MediaError("video_is_still", "This is a still picture. Check it with `vss verify`.")
 
 
 def _damaged(time_s: float) -> MediaError:

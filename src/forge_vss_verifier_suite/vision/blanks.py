@@ -45,7 +45,10 @@ class Blanks:
 
     def finish(self) -> Iterator[Finding]:
         run, self._run = self._run, None
-        if run is None or _fades(run.first, run.before) or _fades(run.last, run.after):
+        if run is None:
+            return
+        lone = run.first is run.last
+        if _fades(run.first, run.before, lone) or _fades(run.last, run.after, lone):
             return
         start_s, end_s = run.first.time_s, run.after[0].time_s if run.after else run.last.end_s
         count = run.last.index - run.first.index + 1
@@ -62,11 +65,16 @@ class Blanks:
         )
 
 
-def _fades(blank: Glance, outwards: Sequence[Glance]) -> bool:
+def _fades(blank: Glance, outwards: Sequence[Glance], lone: bool) -> bool:
     """Whether the picture on one side of a blank frame draws near to it by degrees."""
     if not outwards:
         return False
     if outwards[0].largest_difference(blank) <= FAINT_LEVELS:
         return True
-    nearest, *further = (glance.distance(blank) for glance in outwards)
-    return max(further, default=0) >= RAMP_GROWTH * nearest
+    nearest, *further = outwards
+    # Beside a lone blank, a cut to a brighter shot is likelier than a figure that walks off an empty stage.
+    return any(
+        glance.distance(blank) >= RAMP_GROWTH * nearest.distance(blank)
+        and (not lone or glance.resembles(nearest))
+        for glance in further
+    )

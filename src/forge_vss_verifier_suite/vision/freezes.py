@@ -11,7 +11,6 @@ from .glance import Glance
 LOOK_EVERY_S = 0.25
 """While the picture moves. While it is still, every frame is compared, so that not even a blink is missed."""
 SAME_LEVELS, PLAIN_LEVELS = 3, 96
-BLOCK = 8
 BLOCK_LEVELS = 8
 """A key frame redraws a still picture with other noise, which mostly averages out within a block."""
 
@@ -30,6 +29,7 @@ class Freezes:
         self._max_hold_s = max_hold_s
         self._start: tuple[Glance, Planes] | None = None
         self._latest: Planes
+        self._first_blocks: Planes | None = None
         self._stirs = 0
         """Frames whose pixels changed by too little to count as movement."""
         self._holds: list[tuple[float, float]] = []
@@ -43,12 +43,18 @@ class Freezes:
             if glance.largest_difference(start) < PLAIN_LEVELS:
                 if _difference(planes, self._latest) <= SAME_LEVELS:
                     return
-                if not _moved(planes, first):
+                if not self._moved(planes, first):
                     self._latest = planes
                     self._stirs += 1
                     return
             self._note(start.time_s, glance.time_s)
-        self._start, self._latest = (glance, planes), planes
+        self._start, self._latest, self._first_blocks = (glance, planes), planes, None
+
+    def _moved(self, planes: Planes, first: Planes) -> bool:
+        if _difference(planes, first) >= PLAIN_LEVELS:
+            return True
+        self._first_blocks = self._first_blocks or _blocks(first)
+        return _difference(_blocks(planes), self._first_blocks) > BLOCK_LEVELS
 
     def finish(self, last: Glance) -> Iterator[Finding]:
         assert self._start is not None
@@ -80,14 +86,14 @@ def _difference(a: Planes, b: Planes) -> float:
     return max(cv2.norm(p, q, cv2.NORM_INF) for p, q in zip(a.channels, b.channels, strict=True)) / a.step
 
 
-def _moved(a: Planes, b: Planes) -> bool:
-    return _difference(a, b) >= PLAIN_LEVELS or _difference(_blocks(a), _blocks(b)) > BLOCK_LEVELS
-
-
 def _blocks(planes: Planes) -> Planes:
-    sizes = [(max(c.shape[1] // BLOCK, 1), max(c.shape[0] // BLOCK, 1)) for c in planes.channels]
-    means = [
-        cv2.resize(channel[: height * BLOCK, : width * BLOCK], (width, height), interpolation=cv2.INTER_AREA)
-        for channel, (width, height) in zip(planes.channels, sizes, strict=True)
-    ]
+    """Means over 8 x 8 pixels. OpenCV halves three times much faster than it divides by eight."""
+    means = planes.channels
+    for _ in range(3):
+        means = [
+            cv2.resize(mean, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+            if min(mean.shape) > 1
+            else mean
+            for mean in means
+        ]
     return Planes(means, planes.step)

@@ -43,6 +43,12 @@ class Glance:
         differences = np.array([cv2.absdiff(self.samples, other.samples) for other in others])
         return float((differences.reshape(len(others), 3, -1).max(1).min(0) > CHANGED_LEVELS).mean())
 
+    def resembles(self, other: "Glance") -> bool:
+        """Whether both show much the same shapes, however dim either is."""
+        return bool(
+            cv2.matchTemplate(self.samples[:ROWS], other.samples[:ROWS], cv2.TM_CCOEFF_NORMED)[0, 0] > 0.5
+        )
+
     @property
     def tone(self) -> NDArray[np.float64]:
         """Mean brightness and colour, which movement hardly changes."""

@@ -24,7 +24,7 @@ class Render(Protocol):
     """Its `duration` is not needed: times come from the file."""
 
     @property
-    def mp4_path(self) -> VideoPath: ...
+    def mp4_path(self) -> VideoPath | None: ...
 
 
 @dataclass(kw_only=True, eq=False)
@@ -56,7 +56,9 @@ class VisionLMVerifier:
 
     def verify(self, ir: object, render: Render | None = None) -> VerificationReport:
         """`ir` is unused."""
-        return _skip("there is no render yet.") if render is None else self.verify_file(render.mp4_path)
+        if render is None or render.mp4_path is None:
+            return _skip("there is no render yet.")
+        return self.verify_file(render.mp4_path)
 
     def verify_file(self, path: VideoPath) -> VerificationReport:
         missing = self.missing_setup()

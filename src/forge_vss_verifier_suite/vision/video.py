@@ -84,7 +84,9 @@ def verify_video(
         raise ValueError(f"path: expected the path of a video, not {type(path).__name__}")
     if judge is not None and (missing := judge.missing_setup()):
         raise ValueError(f"judge: {missing}")
-    if verifier is None and claims.nouns:
+    if claims != Claims(claims.counts, claims.relations, unread=claims.unread):
+        raise ValueError("also: only counts and relations between objects are checked in a video")
+    if verifier is None and claims != Claims():
         from ..suite.verifier import Verifier
 
         verifier = Verifier()
@@ -129,7 +131,7 @@ def _examine(clip: Clip, request: _Request, report: VideoReport) -> None:
     }
     report.samples = scan.choose(request.frame_count)
     _take(report, VerificationReport(findings=scan.findings, checked=["scan"]))
-    counter = request.verifier if request.claims.nouns else None
+    counter = request.verifier if request.claims != Claims() else None
     if counter is None and request.judge is None:
         return
 
