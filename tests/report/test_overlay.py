@@ -39,7 +39,7 @@ def test_boxes_land_in_place_at_any_size_and_the_input_is_untouched(scale):
     factor = drawn.width / 1000
     assert 800 <= drawn.width <= 2048
     assert drawn.height > 750 * factor
-    for x, colour in ((50, BLUE), (395, RED), (695, AMBER)):
+    for x, colour in ((50, BLUE), (392, RED), (692, AMBER)):
         assert shows(drawn, (x * factor, 450 * factor), colour)
     assert drawn.getpixel((round(500 * factor), round(450 * factor))) == (100, 100, 100)
     assert picture.tobytes() == grey(size).tobytes()
@@ -89,8 +89,8 @@ def test_a_shadow_conflict_shows_the_rays_the_light_and_the_culprit():
         ((775, 525), RED),
     ):
         assert shows(drawn, point, colour)
-    assert shows(drawn, (850, 500), GREEN, within=8)
-    assert drawn.getpixel((450, 35)) != (100, 100, 100)
+    assert shows(drawn, (750, 400), GREEN, within=8)
+    assert drawn.getpixel((450, 35))[0] > drawn.getpixel((50, 35))[0] + 30
 
 
 @pytest.mark.parametrize("size", [(1, 1), (3, 900), (3000, 2), (640, 480)])

@@ -47,8 +47,9 @@ def _draw(canvas: Canvas, result: Result) -> None:
     """Where something is wrong, the other verifiers' marks recede."""
     found = violations(result)
     conflict = next(((v, hard) for v, hard in found if v.get("families")), None)
-    if conflict is not None:
-        canvas.dim(0.25)
+    pairs = [pair for part in parts(result) for pair in part["observations"].get("shadows", ())]
+    if conflict is not None or any(pair["culprit"] for pair in pairs):
+        canvas.dim(0.2)
     for part in reversed(parts(result)):
         seen = part["observations"]
         faint = bool(found) and not part["hard_violations"] and not part["soft_violations"]
@@ -62,7 +63,7 @@ def _draw(canvas: Canvas, result: Result) -> None:
     for number, (violation, hard) in enumerate(found, 1):
         if box := violation.get("bbox_xyxy"):
             # A little outside, so that an object's own box stays visible within it.
-            gap = canvas.units(5)
+            gap = canvas.units(8)
             outer = [box[0] - gap, box[1] - gap, box[2] + gap, box[3] + gap]
             if conflict is None or violation is not conflict[0]:
                 canvas.box(outer, Pen(_colour(hard), 3.4))

@@ -1,44 +1,44 @@
 """Each shadow's ray, the light that they point to, and the ones that miss it."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Sequence
 
 import numpy as np
 
 from ..domain.results import Observations
+from ..domain.shadows import LightRecord, ShadowPairRecord
 from .canvas import Canvas, Pen, Vector, heading
 from .lettering import GREEN, WHITE, YELLOW, Colour
 
 LIGHT_COLOURS = (YELLOW, (150, 225, 255), (255, 170, 220), WHITE)
-
-Record = Mapping[str, Any]
+MIN_CORRECTION_DEG = 8
 
 
 def draw_shadows(canvas: Canvas, seen: Observations, fault: Colour, *, faint: bool) -> None:
-    pairs: Sequence[Record] = seen.get("shadows", ())
-    lights: Sequence[Record] = seen.get("lights", ())
+    pairs, lights = seen.get("shadows", []), seen.get("lights", [])
     for pair in pairs:
-        if not pair.get("tested") and not pair.get("culprit"):
+        if not pair["tested"] and not pair["culprit"]:
             pen = canvas.legend.setdefault("shadow too unclear to test", Pen(WHITE, 1.2, 0.5, dashed=True))
             canvas.line(pair["shadow_tip_xy"], pair["object_top_xy"], pen)
-    sound = [pair for pair in pairs if pair.get("tested") and not pair.get("culprit")]
+    sound = [pair for pair in pairs if pair["tested"] and not pair["culprit"]]
     for index, light in enumerate(lights):
         colour = LIGHT_COLOURS[index % len(LIGHT_COLOURS)]
-        lit = [pair for pair in sound if pair.get("light") == index]
+        lit = [pair for pair in sound if pair["light"] == index]
         if len(lit) > 1 and not faint:
             _draw_light(canvas, light, lit, colour, "light" if len(lights) == 1 else f"light {index + 1}")
     for pair in sound:
-        source = pair.get("light")
+        source = pair["light"]
         colour = LIGHT_COLOURS[(source or 0) % len(LIGHT_COLOURS)]
         pen = Pen(colour, 1.5, 0.6) if faint else Pen(colour, 2.6)
         _draw_ray(canvas, pair, pen, None if source is None else lights[source], extend=not faint)
-        canvas.legend.setdefault("ray from a shadow's tip through its object's top", pen)
+        canvas.legend.setdefault("a shadow, and the ray of light that ends it", pen)
     for pair in pairs:
-        if pair.get("culprit"):
+        if pair["culprit"]:
             _draw_culprit(canvas, pair, fault, lights)
 
 
-def _draw_ray(canvas: Canvas, pair: Record, pen: Pen, light: Record | None, *, extend: bool) -> None:
+def _draw_ray(
+    canvas: Canvas, pair: ShadowPairRecord, pen: Pen, light: LightRecord | None, *, extend: bool
+) -> None:
     tip, top = np.asarray(pair["shadow_tip_xy"]), np.asarray(pair["object_top_xy"])
     if extend:
         spot = canvas.place(light["point"]) if light else None
@@ -48,26 +48,33 @@ def _draw_ray(canvas: Canvas, pair: Record, pen: Pen, light: Record | None, *, e
             canvas.arrow(top, top + way * reach, thin)
         else:
             canvas.line(tip, top + way * reach, thin)
-    canvas.line(tip, top, pen)
-    canvas.dot(tip, pen.colour, 2 + pen.width)
+        canvas.area([pair["object_base_xy"], tip, top], pen.colour, 0.14)
+        canvas.arrow(pair["object_base_xy"], tip, Pen(pen.colour, pen.width + 1))
+    canvas.line(tip, top, Pen(pen.colour, pen.width * 0.6, pen.opacity))
     canvas.dot(top, pen.colour, 1 + pen.width)
 
 
-def _draw_culprit(canvas: Canvas, pair: Record, colour: Colour, lights: Sequence[Record]) -> None:
+def _draw_culprit(
+    canvas: Canvas, pair: ShadowPairRecord, colour: Colour, lights: Sequence[LightRecord]
+) -> None:
     tip, top = np.asarray(pair["shadow_tip_xy"]), np.asarray(pair["object_top_xy"])
-    if len(lights) == 1:
-        should = canvas.legend.setdefault("where that ray should run", Pen(GREEN, 2.6, dashed=True))
-        way = heading(top, lights[0]["point"]) * max(float(np.hypot(*(top - tip))), canvas.units(60))
-        canvas.arrow(top - way, top + way, should)
-    pen = canvas.legend.setdefault("ray of the shadow at fault", Pen(colour, 4))
-    canvas.box(pair["shadow_xyxy"], Pen(colour, 1.4, 0.9))
-    _draw_ray(canvas, pair, pen, None, extend=True)
+    _draw_ray(canvas, pair, canvas.legend.setdefault("shadow at fault", Pen(colour, 4)), None, extend=True)
+    if len(lights) != 1:
+        return
+    way = heading(top, lights[0]["point"])
+    # A shadow can lie wrongly on the ground although its ray, seen from here, is nearly right.
+    if way @ heading(tip, (*top, 1)) < np.cos(np.radians(MIN_CORRECTION_DEG)):
+        should = canvas.legend.setdefault("where its ray should run", Pen(GREEN, 2.4, dashed=True))
+        way *= max(float(np.hypot(*(top - tip))), canvas.units(90))
+        canvas.arrow(top - way / 2, top + way, should)
 
 
-def _draw_light(canvas: Canvas, light: Record, lit: Sequence[Record], colour: Colour, name: str) -> None:
-    canvas.area(light["region_xy"], colour, 0.25)
+def _draw_light(
+    canvas: Canvas, light: LightRecord, lit: Sequence[ShadowPairRecord], colour: Colour, name: str
+) -> None:
+    canvas.area(light["region_xy"], colour, 0.35)
     if any(map(canvas.holds, light["region_xy"])):
-        canvas.legend.setdefault("where the rays can meet", Pen(colour, 12, 0.35))
+        canvas.legend.setdefault("where the rays can meet", Pen(colour, 12, 0.45))
     spot = canvas.place(light["point"])
     if spot is not None and light["behind_camera"]:
         canvas.dot(spot, colour, 6)
