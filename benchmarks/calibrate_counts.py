@@ -26,7 +26,7 @@ from forge_vss_verifier_suite.observe.scene import Scene
 from .datasets import Case, cases, held_out
 
 # Generated pictures are few, and are what users verify.
-WEIGHTS = {"generated": 3.0, "coco_val2017": 1.0, "vsr": 1.0, "containment": 1.0}
+WEIGHTS = {"generated": 6.0, "coco_val2017": 1.0, "vsr": 1.0, "containment": 1.0}
 LABEL_NOISE = 0.003
 RIDGE = 0.3
 MOST_CANDIDATES = 40
@@ -53,7 +53,7 @@ def examples(folder: Path, look_at: Callable[[Case], Sequence[Queries]]) -> Iter
                 # COCO's counts are never zero. Add a class that is absent, by preference a tempting one.
                 present = {box["label"] for box in case["boxes"]}
                 lure = (looks[0].scores.max(axis=0) ** 0.25 + 0.02) * [n not in present for n in COCO_CLASSES]
-                yield Example(looks, str(random.choice(COCO_CLASSES, p=lure / lure.sum())), 0, weight)
+                yield Example(looks, str(random.choice(COCO_CLASSES, p=lure / lure.sum())), 0, weight / 2)
 
 
 def fit(data: Sequence[Example], looks: int) -> dict[str, dict[str, float]]:

@@ -13,8 +13,8 @@ from ..domain.outcomes import Outcome, held, passed, unchecked, violation
 from ..domain.results import CheckFields, ViolationFields
 from .tallies import SURE, Tally, census_of, instances_of, unmet
 
-PASS_FROM = 0.82
-FAIL_BELOW = 0.16
+PASS_FROM = 0.83
+FAIL_BELOW = 0.125
 _ALONE_BELOW = 0.3
 
 WAY_OUT = "Use the hybrid or hosted backend, or an open-vocabulary detector."
@@ -81,16 +81,14 @@ def _on_a_census(
     doubtful = min(instances, key=lambda instance: abs(instance.probability - 0.5), default=None)
     likely = str(tally.plausible(FAIL_BELOW).to_json())
     reason = "class_differs" if note else (doubtful and doubtful.doubt) or "faint_detection"
-    confidence = tally.chances[seen]
     place |= _place([doubtful.box] if doubtful else [], size)
     place |= {"reason": reason, "likely_count": likely}
     fields |= {"measured": likely, "reason": reason}
     message = (
         f"{label.text}: expected {claim.count.to_json()}, and there could be {likely} ({_WHY[reason]}).{note}"
     )
-    return held(
-        "count", [violation("count_ambiguous", 0.4, message, deviation=False, **place)], 0.4, **fields
-    )
+    found = violation("count_ambiguous", 0.4, message, deviation=False, **place)
+    return held("count", [found], tally.chances[seen], **fields)
 
 
 _WHY = {

@@ -18,6 +18,8 @@ from .tallies import SURE, Tally, census_of, instances_of, together, unmet
 PASS_FROM = 0.7
 FAIL_BELOW = 0.25
 _GUESS_TRUST = 0.9
+_SURELY_ABSENT = 0.08
+"""A witness's milder no is often a matter of wording, such as plate for a saucer, and counts for nothing."""
 _UNCLEAR = ("evidence_unclear", "unclear")
 
 
@@ -37,6 +39,8 @@ class _End:
         census = census_of(label, evidence)
         if census is None:
             present = evidence.beliefs.get(IsThere(label.noun, label.colour))
+            if present is not None and _SURELY_ABSENT < present < 0.5:
+                present = 0.5
             return cls(label, None, present, guesses=evidence.guesses.get(label.noun, ()))
         instances = instances_of(label, census)
         tally = Tally.of([instance.probability for instance in instances], census.missed)

@@ -13,7 +13,8 @@ from .detr import Queries
 
 Floats = NDArray[np.floating[Any]]
 
-_FAINTEST = 0.05
+_FAINTEST, _FAINT = 0.1, 0.3
+_REPEAT_FROM = 0.7
 _UNSEEN = 0.02  # The score of a candidate in a look that has no box for it.
 
 
@@ -70,6 +71,10 @@ def candidates(looks: Sequence[Queries], name: str) -> Candidates:
     """From one look at a picture, or two."""
     found = _of_class(looks[0], name) if len(looks) == 1 else _merged(looks[0], looks[1], name)
     boxes, scores, near = (values[np.lexsort((-found[2], -found[1]))] for values in found)
+    # Many faint queries crowd round one spot. They are one doubt, not several.
+    shared, _ = overlaps(boxes, boxes)
+    repeats = np.tril(shared / np.minimum.outer(areas(boxes), areas(boxes)) > _REPEAT_FROM, -1).any(axis=1)
+    boxes, scores, near = (values[~repeats | (scores > _FAINT)] for values in (boxes, scores, near))
     count, sizes, odds = len(scores), areas(boxes), _logit(scores)
     shared, iou = overlaps(boxes, boxes)
     stronger = np.tri(count, k=-1) * scores
@@ -85,18 +90,20 @@ def candidates(looks: Sequence[Queries], name: str) -> Candidates:
         "neighbour": near,
         "edge": ((boxes[:, :2] < 0.01) | (boxes[:, 2:] > 0.99)).any(axis=1).astype(float),
         "strongest": (np.arange(count) == 0).astype(float),
-        "person": np.full(count, float(name == "person")),
+        "person": scores * (name == "person"),
+        "overshadowed": (1 - scores) * (sizes * stronger).max(axis=1, initial=0),
     }
+    clutter = float(np.log1p((looks[0].scores.max(axis=1) > 0.5).sum()))
     scene_cues = {
         "bias": 1.0,
         "faint": float(np.log(0.1 + (scores * (1 - scores)).sum())),
         "found": float(np.log1p(scores.sum())),
-        "clutter": float(np.log1p((looks[0].scores.max(axis=1) > 0.5).sum())),
-        "easily_missed": float(name in EASILY_MISSED),
+        "clutter": clutter,
+        "lost_in_clutter": float((name in EASILY_MISSED) * clutter * (1 - scores.max(initial=0))),
     }
     return Candidates(boxes, scores, cues, scene_cues)
 
 
 def ceiling(scores: Floats) -> Floats:
-    """The most that a candidate's probability may be. A faint box can raise a doubt but never pass a count."""
+    """The most that a candidate's probability may be. A faint box raises a doubt and passes no count."""
     return np.interp(scores, [0.4, 0.8], [0.6, 1.0])

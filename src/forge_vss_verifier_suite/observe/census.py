@@ -23,6 +23,8 @@ CALIBRATION_FILE = Path(__file__).with_name("census.json")
 """For one look and for two, the coefficient of each cue. `benchmarks.calibrate_counts` fits them."""
 _CALIBRATION = json.loads(CALIBRATION_FILE.read_bytes())
 MOST_MISSED = 5.0
+_ALWAYS_MISSED = 0.04
+"""COCO counts a hand at the edge as a person, so the fit suspects a miss even in the plainest picture."""
 
 
 def at_first_look(scene: Scene, questions: Sequence[Question], known: Evidence) -> Evidence:
@@ -72,7 +74,7 @@ def _census(found: Candidates, looks: int, size: Size) -> Census:
         Instance(Box(*boxes[i].tolist()), float(probabilities[i]), _doubt(found, i))
         for i in np.argsort(-probabilities)
     )
-    return Census(instances, min(missed, MOST_MISSED))
+    return Census(instances, min(max(missed - _ALWAYS_MISSED, 1e-3), MOST_MISSED))
 
 
 def _doubt(found: Candidates, i: int) -> Doubt:

@@ -78,7 +78,10 @@ class Weights:
         if tensor.dtype != ml_dtypes.bfloat16:
             return constant(tensor)
         stored = ov.Tensor(tensor.view(np.float16), list(tensor.shape), ov.Type.bf16)
-        return ops.convert(ov.op.Constant(stored, shared_memory=False), np.float32)
+        widened = ops.convert(ov.op.Constant(stored, shared_memory=False), np.float32)
+        for mark in ("decompression_0", "DisableConstantFolding_0"):  # Or compiling would double it.
+            widened.get_rt_info()[mark] = ""
+        return widened
 
     def linear(self, x: Node, name: str) -> Node:
         y = ops.matmul(x, self.node(f"{name}.weight"), False, True)

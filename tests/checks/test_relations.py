@@ -1,0 +1,116 @@
+from dataclasses import replace
+from typing import get_args
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from forge_vss_verifier_suite.checks.relations import check_relation
+from forge_vss_verifier_suite.domain.assertions import Claims, Relation
+from forge_vss_verifier_suite.domain.geometry import Box, Size
+from forge_vss_verifier_suite.domain.objects import Census, Evidence, Holds, Instance, IsThere
+
+BOWL = Box(400, 400, 700, 600)
+WITHIN, ON_TOP = Box(500, 430, 580, 510), Box(500, 330, 580, 410)
+LEFT, RIGHT = Box(290, 480, 370, 560), Box(730, 480, 810, 560)
+HIGH, LOW = Box(500, 50, 580, 130), Box(500, 700, 580, 780)
+
+
+def check(relation, apples, bowls=(BOWL,), belief=None, *, count=1, evidence=None, **changes):
+    (claim,) = Claims.from_arguments({"apple": count}, {"apple": f"{relation}_bowl"}).relations
+    censuses = {
+        noun: Census(tuple(Instance(box, 0.999) for box in boxes))
+        for noun, boxes in (("apple", apples), ("bowl", bowls))
+        if boxes is not None
+    }
+    beliefs = {} if belief is None else {Holds("apple", claim.relation, "bowl"): belief}
+    known = Evidence(censuses, beliefs).updated(evidence or Evidence())
+    return check_relation(replace(claim, **changes), known, Size(1000, 1000), "containment_violation")
+
+
+def verdict(*arguments, **keywords):
+    return check(*arguments, **keywords).check["verdict"]
+
+
+@pytest.mark.parametrize(
+    ("relation", "true", "false"),
+    [
+        ("on", ON_TOP, HIGH),
+        ("supported_by", ON_TOP, LOW),
+        ("under", LOW, HIGH),
+        ("above", HIGH, LOW),
+        ("below", LOW, LEFT),
+        ("left_of", LEFT, RIGHT),
+        ("right_of", RIGHT, HIGH),
+        ("beside", LEFT, HIGH),
+    ],
+)
+def test_boxes_settle_relations_of_layout(relation, true, false):
+    assert (verdict(relation, [true]), verdict(relation, [false])) == ("PASS", "FAIL")
+
+
+def test_a_box_within_a_box_is_necessary_for_inside_and_not_sufficient():
+    assert [verdict("inside", [WITHIN], belief=b) for b in (None, 0.9, 0.02)] == ["HOLD", "PASS", "FAIL"]
+    assert verdict("inside", [LEFT], belief=0.98) == "FAIL"
+    assert verdict("inside", [WITHIN] * 6) == "HOLD"
+
+
+def test_depth_needs_a_witness_to_pass():
+    near = Box(500, 560, 600, 680)
+    assert [verdict("in_front_of", [near], belief=b) for b in (None, 0.8)] == ["HOLD", "PASS"]
+    assert verdict("behind", [near]) == "FAIL"
+
+
+def test_as_many_subjects_as_are_counted_must_hold():
+    assert verdict("left_of", [LEFT, RIGHT]) == "PASS"
+    assert verdict("left_of", [LEFT, RIGHT], count=2) == "FAIL"
+
+
+def test_an_absent_target_is_named():
+    (found,) = check("left_of", [LEFT], []).violations
+    assert (found["type"], found["observed"]) == ("containment_violation", "no bowl seen")
+
+
+def test_a_target_that_nothing_could_look_for_holds_with_no_violation():
+    outcome = check("inside", [WITHIN], None)
+    assert (outcome.check["verdict"], outcome.violations) == ("HOLD", ())
+
+
+@pytest.mark.parametrize(("place", "expected"), [(WITHIN, "PASS"), (LEFT, "FAIL")])
+def test_a_guessed_place_stands_in_for_a_missing_box(place, expected):
+    witness = Evidence(beliefs={IsThere("bowl"): 0.97}, guesses={"bowl": (Instance(BOWL, 1.0),)})
+    assert verdict("inside", [place], None, 0.5, evidence=witness) == expected
+
+
+def test_a_model_s_word_alone_fails_nothing():
+    witness = Evidence(beliefs={IsThere("bowl"): 0.97, IsThere("apple"): 0.97})
+    assert [verdict("inside", None, None, b, evidence=witness) for b in (0.95, 0.02)] == ["PASS", "HOLD"]
+
+
+def test_an_unmet_warning_is_soft_and_never_adds_up():
+    outcome = check("left_of", [RIGHT], warn_only=True, id="assert_001")
+    assert (outcome.check["verdict"], outcome.check["id"]) == ("HOLD", "assert_001")
+    assert outcome.violations[0]["deviation"] is False
+
+
+def test_tolerance_is_slack():
+    hovering = Box(500, 270, 580, 350)
+    assert [verdict("on", [hovering], tolerance=t) for t in (0.05, 0.4)] == ["FAIL", "PASS"]
+
+
+corners, sides = st.integers(0, 700), st.integers(10, 300)
+boxes = st.builds(lambda x, y, w, h: Box(x, y, x + w, y + h), corners, corners, sides, sides)
+
+
+@settings(derandomize=True, deadline=None, max_examples=300)
+@given(boxes, boxes, st.sampled_from(get_args(Relation)), st.sampled_from([None, 0.11, 0.87]))
+def test_mirroring_or_scaling_a_scene_never_changes_its_verdict(apple, bowl, relation, belief):
+    def mirrored(box):
+        return Box(1000 - box.x1, box.y0, 1000 - box.x0, box.y1)
+
+    expected = verdict(relation, [apple], [bowl], belief)
+    swapped = {"left_of": "right_of", "right_of": "left_of"}.get(relation, relation)
+    assert verdict(swapped, [mirrored(apple)], [mirrored(bowl)], belief) == expected
+    assert (
+        verdict(relation, [Box(*(4 * v for v in apple))], [Box(*(4 * v for v in bowl))], belief) == expected
+    )
