@@ -119,6 +119,13 @@ def test_a_frozen_photograph_is_found_through_the_noise_of_key_frames(scan, exam
     assert found(scan([photo] * 72)) == [("frozen", "error", 0)]
 
 
+def test_a_still_shot_with_sensor_noise_is_only_a_warning_and_a_brief_one_passes(scan):
+    noise = np.random.default_rng(0).integers(0, 12, (48, *BLACK.shape), np.uint8)
+    frames = [cv2.add(cartoon(0), grain) for grain in noise]
+    assert found(scan(frames, "a.mkv", codec="ffv1")) == [("frozen", "warning", 0)]
+    assert found(scan(frames[:12], "a.mkv", codec="ffv1")) == []
+
+
 def test_a_frozen_gif_is_found_although_its_frames_were_merged(scan):
     assert found(scan([cartoon(0)] * 48, "a.gif")) == [("frozen", "error", 0)]
 

@@ -63,9 +63,12 @@ class Freezes:
             short = duration_s < SHORT_CLIP_S
             if not start.blank and duration_s > (self._max_hold_s or 0) and not (short and self._stirs):
                 # A camera on a tripod stirs in most frames, and a repeated picture only around key frames.
-                certain = not short and self._stirs <= last.index / 2
-                what = "The clip is frozen: nothing moves in it." if last.index else "The clip has one frame."
-                yield Finding.at(0, duration_s, "error" if certain else "warning", "frozen", what, fix=_FIX)
+                if self._stirs > last.index / 2:
+                    what = "The clip looks frozen: nothing changes in it by more than noise."
+                    yield Finding.at(0, duration_s, "warning", "frozen", what, fix=_FIX)
+                else:
+                    what = f"The clip {'is frozen: nothing moves in it' if last.index else 'has one frame'}."
+                    yield Finding.at(0, duration_s, "warning" if short else "error", "frozen", what, fix=_FIX)
             return
         self._note(start.time_s, duration_s)
         allowed_s = self._max_hold_s or min(max(duration_s / 2, HOLD_S), LONG_HOLD_S)
