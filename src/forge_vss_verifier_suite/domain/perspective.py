@@ -8,8 +8,8 @@ from typing_extensions import TypedDict
 class CameraRecord(TypedDict):
     roll_deg: float
     """Positive where the horizon falls to the right."""
-    pitch_deg: float | None
-    """Positive upwards. It takes the principal point to be central, so it is for information only."""
+    pitch_deg: float
+    """Positive upwards. Both take the principal point to be central, so no check relies on them."""
 
 
 class PerspectiveRecord(TypedDict, total=False):
@@ -50,5 +50,5 @@ class PerspectiveFields(TypedDict, total=False):
     families: list[FamilyRecord]
     """The lines at fault, then the lines that they disagree with."""
     expected_vanishing_point: list[float]
-    """Where the lines at fault would meet if they agreed with the others."""
+    """Where the lines at fault would meet if they agreed with the others. Absent where either side may be at fault."""
     error_deg: float

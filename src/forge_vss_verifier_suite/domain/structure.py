@@ -59,6 +59,8 @@ class Wall(Family):
 class Structure:
     frame: Frame
     segments: Segments
+    edges: Segments
+    """The segments that turn a corner into a vertical, longest first."""
     families: tuple[Family, ...] = ()
     """Best supported first."""
     zenith: Family | None = None
@@ -66,6 +68,17 @@ class Structure:
     walls: tuple[Wall, ...] = ()
     horizon: Floats | None = None
     """`[a, b, c]` with a unit normal."""
+
+    def attitude(self) -> tuple[float, float] | None:
+        """The camera's roll and pitch in radians, if its principal point is central."""
+        if self.zenith is None or self.horizon is None:
+            return None
+        x, y, w = self.zenith.point * np.copysign(1, self.zenith.point[1])
+        # The horizon lies f tan(pitch) below the middle, and the zenith f / tan(pitch) above it.
+        drop = -self.horizon[2]
+        squared = -drop * w / np.hypot(x, y)
+        focal = abs(drop) / np.sqrt(squared) if squared > 0 else NORMAL_LENS
+        return float(np.arctan2(-x, y)), float(np.arctan(drop / np.clip(focal, 0.3, 4)))
 
 
 def possible_horizons(zenith: Family, frame: Frame) -> Floats:

@@ -21,14 +21,14 @@ def conflict(
     frame: Frame,
     message: str,
     families: list[FamilyRecord],
-    expected: Floats,
+    expected: Floats | None,
     error_deg: float,
     *,
     clear: bool,
 ) -> Violation:
     """`families` holds the lines at fault, then those that they disagree with."""
     culprit, other = families
-    return violation(
+    found = violation(
         "vanishing_point_conflict",
         0.8 if clear else 0.4,
         message,
@@ -37,11 +37,13 @@ def conflict(
         vp2_location=_third(other["vanishing_point"], frame),
         expected_convergence="shared_horizon" if culprit["horizon"] else "single_vanishing_point",
         families=families,
-        expected_vanishing_point=frame.point(expected),
         error_deg=round(error_deg, 1),
         bbox_xyxy=culprit["bbox_xyxy"],
         location_hint=location_hint(Box(*culprit["bbox_xyxy"]).centre, frame.size),
     )
+    if expected is not None:
+        found["expected_vanishing_point"] = frame.point(expected)
+    return found
 
 
 def _third(point: list[float], frame: Frame) -> str:

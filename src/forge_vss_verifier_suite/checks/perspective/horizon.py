@@ -1,95 +1,102 @@
 """The level lines of every wall must meet on one horizon."""
 
-from __future__ import annotations
-
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
-from ...domain.lines import Floats, Frame
+from ...domain.lines import Floats
 from ...domain.outcomes import Outcome, failed, held, not_applicable, passed
 from ...domain.structure import Structure, Wall, possible_horizons
 from .conflict import conflict, family_record
 
 KIND = "shared_horizon"
 SIGMAS = 2.0
+OFF_DEG = 2.0
+"""A wall further than this from a horizon, beyond its noise, speaks against it."""
 BARRELS = (0.0, 0.08, 0.16)
 """The lens distortions that a picture is allowed. The last moves the corners of a 4:3 picture by 6%."""
-
-
-@dataclass(frozen=True)
-class Bar:
-    """What a disagreement must show before it counts."""
-
-    purity: float
-    scatter: float
-    off_deg: float
-    """Whichever horizon is tried, walls with this many `corners` lie this far off it."""
-    corners: int
-
-    def walls(self, structure: Structure) -> list[Wall]:
-        return [
-            wall
-            for wall in structure.walls
-            if wall.rows >= 4
-            and wall.corners >= 8
-            and wall.purity >= self.purity
-            and wall.scatter <= self.scatter
-        ]
-
-
-CLEAR = Bar(purity=0.7, scatter=0.65, off_deg=2.0, corners=22)
-MARGINAL = Bar(purity=0.65, scatter=0.7, off_deg=1.5, corners=14)
-EXPECTED = f"within {2 * MARGINAL.off_deg:g} degrees"
+CLEAR, MARGINAL = 13.0, 5.5
+"""The weight of the walls that speak against even the best horizon."""
+LEAST_WEIGHT = 2.0
+DECISIVE = 1.3
+"""One side is blamed only if the other has this many times its backing."""
+EXPECTED = f"within {2 * OFF_DEG:g} degrees"
 
 
 def check_shared_horizon(structure: Structure) -> Outcome:
-    """The picture is given the horizon and lens that suit it best, so no crop or wide angle counts against it."""
-    walls = MARGINAL.walls(structure)
+    """The picture gets the horizon and lens that suit it best, so no crop or wide angle counts against it."""
+    walls = [wall for wall in structure.walls if _weight(wall) >= LEAST_WEIGHT]
     if structure.zenith is None or len(walls) < 2:
         message = "Fewer than two walls show level lines, so there are no horizons to compare."
         return not_applicable(KIND, message, reason="too_few_walls")
     horizons = possible_horizons(structure.zenith, structure.frame)
-    excess = {wall: _excess(wall, horizons) for wall in walls}
-    for bar in (CLEAR, MARGINAL):
-        off = {wall: excess[wall] > bar.off_deg for wall in bar.walls(structure)}
-        if np.min(sum(wall.corners * off[wall] for wall in off)) >= bar.corners:
-            return _disagreement(structure.frame, horizons, list(off), bar)
-    worst = 2 * float(np.max(list(excess.values()), axis=0).min())
-    confidence = 0.5 + 0.01 * walls[1].corners
-    message = f"The level lines of {len(walls)} walls share one horizon."
-    return passed(KIND, message, confidence, expected=EXPECTED, measured=round(worst, 1))
+    weights = np.array([_weight(wall) for wall in walls])
+    excess = np.array([_excess(wall, horizons) for wall in walls])
+    against = weights @ (excess > OFF_DEG)
+    if against.min() >= MARGINAL:
+        return _disagreement(structure, horizons, walls, clear=against.min() >= CLEAR)
+    agreeing = excess[:, against.argmin()] <= OFF_DEG
+    gap = 2 * float(excess[agreeing].max(axis=0).min())
+    confidence = 0.5 + 0.01 * np.sort(weights)[-2]
+    message = f"The level lines of {len(walls)} walls fit one horizon."
+    if not agreeing.all():
+        message = (
+            f"The level lines of {agreeing.sum()} of {len(walls)} walls fit one horizon; the rest are faint."
+        )
+    return passed(KIND, message, confidence, expected=EXPECTED, measured=round(gap, 1))
+
+
+def _weight(wall: Wall) -> float:
+    """Its corners, discounted where it could be clutter or a stair rail."""
+    return float(
+        wall.corners * np.interp(wall.purity, [0.6, 0.92], [0, 1]) * np.interp(wall.rows, [2, 6], [0, 1])
+    )
 
 
 def _excess(wall: Wall, horizons: Floats) -> Floats:
     """For each lens and horizon, the degrees by which the wall misses, beyond what its noise explains."""
     straightened = [replace(wall, point=wall.point + barrel * wall.drift) for barrel in BARRELS]
     angles, errors = np.degrees([each.elevations(horizons) for each in straightened]).transpose(1, 0, 2)
-    return np.asarray(np.maximum(angles - SIGMAS * errors, 0))
+    return np.asarray(np.maximum(angles - SIGMAS * errors, 0)).ravel()
 
 
-def _disagreement(frame: Frame, horizons: Floats, walls: list[Wall], bar: Bar) -> Outcome:
-    """The culprit is the wall that strays most from the horizon that the most corners agree on."""
+def _backing(structure: Structure, walls: list[Wall], agreement: Floats) -> Floats:
+    """For each horizon, the walls on it and the long lines off the walls, such as kerbs, that join them.
+
+    A wall counts only so much however many bricks it has.
+    """
+    walled = np.concatenate([wall.segments.ends[:, 0] for wall in structure.walls])
+    loose = structure.segments[structure.segments.lengths > 0.05]
+    loose = loose[~np.isin(loose.ends[:, 0], walled)]
+    points = np.array([wall.point for wall in walls])
+    joining = (loose.support(points) > 2) @ loose.lengths
+    own = np.sqrt([min(_weight(wall), 30) / 30 for wall in walls])
+    return np.asarray(own @ agreement + (np.sqrt(joining)[:, None] * agreement).max(axis=0))
+
+
+def _disagreement(structure: Structure, horizons: Floats, walls: list[Wall], *, clear: bool) -> Outcome:
     angles, errors = np.degrees([wall.elevations(horizons) for wall in walls]).transpose(1, 0, 2)
-    weights = np.sqrt([wall.corners for wall in walls])
-    agreement = weights[:, None] * np.exp(-(angles**2) / (2 * (errors**2 + 1)))
-    best = agreement.sum(axis=0).argmax()
-    at_fault = (weights * np.clip(angles - SIGMAS * errors, 0, 4 * bar.off_deg)[:, best]).argmax()
-    # The best witness is a wall that agrees with that horizon and is hardest to reconcile with the culprit.
-    witnesses = agreement[:, best] * ((angles + angles[at_fault]).min(axis=1) + 0.1)
+    weights = np.sqrt([_weight(wall) for wall in walls])
+    agreement = np.exp(-(angles**2) / (2 * (errors**2 + 1)))
+    backing = _backing(structure, walls, agreement)
+    best = backing.argmax()
+    at_fault = (weights * np.clip(angles - SIGMAS * errors, 0, 4 * OFF_DEG)[:, best]).argmax()
+    # The best witness agrees with that horizon and is the hardest to reconcile with the culprit.
+    witnesses = weights * agreement[:, best] * ((angles + angles[at_fault]).min(axis=1) + 0.1)
     witnesses[at_fault] = -1
     culprit, other, agreed = walls[at_fault], walls[witnesses.argmax()], horizons[best]
-    error = float(angles[at_fault, best])
+    decisive = backing[best] >= DECISIVE * (backing * agreement[at_fault]).max()
+    error, frame = float(angles[at_fault, best]), structure.frame
     own, expected = _restored(culprit, agreed)
     found = conflict(
         frame,
         f"One wall's level lines meet {error:.0f} degrees off the horizon of another's.",
         [family_record(frame, culprit, own), family_record(frame, other, agreed)],
-        expected,
+        expected if decisive else None,
         error,
-        clear=bar is CLEAR,
+        clear=clear,
     )
-    report, confidence = (failed, 0.65 + 0.015 * error) if bar is CLEAR else (held, 0.4)
+    report, confidence = (failed, 0.65 + 0.015 * error) if clear else (held, 0.4)
     return report(KIND, [found], confidence, expected=EXPECTED, measured=round(error, 1))
 
 

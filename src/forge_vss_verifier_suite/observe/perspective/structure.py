@@ -9,7 +9,7 @@ from ...domain.structure import Family, Structure, Wall, possible_horizons
 from ..scene import Scene
 from .segments import find_segments
 from .vanishing import find_families
-from .walls import find_walls
+from .walls import find_corners, find_walls
 
 MAX_ROLL = np.radians(30)
 NEAREST_ZENITH = 0.8
@@ -24,9 +24,11 @@ def find_structure(segments: Segments, frame: Frame) -> Structure:
     families = tuple(find_families(segments[:1000]))
     zenith = _zenith(families)
     if zenith is None:
-        return Structure(frame, segments, families)
-    walls = tuple(find_walls(segments, zenith))
-    return Structure(frame, segments, families, zenith, walls, _horizon(families, walls, zenith, frame))
+        return Structure(frame, segments, segments[:0], families)
+    across, corners = find_corners(segments, zenith)
+    walls = tuple(find_walls(across, corners))
+    horizon = _horizon(families, walls, zenith, frame)
+    return Structure(frame, segments, across[corners > 0], families, zenith, walls, horizon)
 
 
 def _zenith(families: Sequence[Family]) -> Family | None:

@@ -11,7 +11,7 @@ from .vanishing import CLUTTER, find_families, refine, shares
 Counts = NDArray[np.int_]
 Cells = NDArray[np.int32]
 
-CORNER_PX = 3
+CORNER_PX = 4
 FEWEST_CORNERS = 5
 CELLS = 64
 """Neighbourhoods are found on a square grid of this many cells a side."""
@@ -22,11 +22,15 @@ SAME_WALL = 0.7
 """The share of one patch's support that another's point must match for the two to be one wall."""
 
 
-def find_walls(segments: Segments, zenith: Family) -> list[Wall]:
-    """A family may span several walls by chance, so each is cut into neighbourhoods that are fitted apart."""
+def find_corners(segments: Segments, zenith: Family) -> tuple[Segments, Counts]:
+    """The segments that run across the verticals, and how many corners each makes with them."""
     upward = zenith.point[None]
     across = segments[segments.misses(upward)[0] > np.sin(np.radians(20))]
-    corners = _corners(across, segments[segments.support(upward)[0] > CLUTTER])
+    return across, _corners(across, segments[segments.support(upward)[0] > CLUTTER])
+
+
+def find_walls(across: Segments, corners: Counts) -> list[Wall]:
+    """A family may span several walls by chance, so each is cut into neighbourhoods that are fitted apart."""
     points = np.array([family.point for family in find_families(across[corners > 0])])
     if not len(points):
         return []

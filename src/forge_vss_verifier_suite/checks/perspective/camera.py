@@ -1,0 +1,41 @@
+"""The camera must be the right way up."""
+
+from ...domain.bearings import Orientation, Sky
+from ...domain.outcomes import Outcome, failed, held, not_applicable, passed, violation
+from ...domain.structure import Structure
+
+KIND = "camera_angle"
+CLEAR, MARGINAL = 0.45, 0.15
+UNBUILT = 0.5
+"""Without verticals this much only raises doubt: a view straight down has no right way up."""
+SKY_BONUS = 0.3
+FEWEST_CORNERS = 10
+
+
+def check_camera_angle(orientation: Orientation, structure: Structure, sky: Sky) -> Outcome:
+    """FAIL needs two witnesses: the learned score, and walls which show that the camera looks sideways."""
+    built = sum(wall.corners for wall in structure.walls) >= FEWEST_CORNERS
+    sky_below = sky.blue_below > 0.05 and sky.blue_above < 0.01
+    score = orientation.upside_down + SKY_BONUS * sky_below
+    reason, turn = (
+        ("upside_down", "upside down") if score >= orientation.sideways else ("sideways", "on its side")
+    )
+    score = max(score, orientation.sideways)
+    if score < (MARGINAL if built else UNBUILT):
+        if score > -MARGINAL:
+            return not_applicable(KIND, "Nothing in the picture shows which way is up.", reason="no_cue")
+        message = "The picture is the right way up."
+        return passed(KIND, message, 0.5 - 0.3 * score, expected="upright", measured="upright")
+    clear = built and score >= CLEAR
+    seen = ", with the sky at the bottom" if sky_below and reason == "upside_down" else ""
+    found = violation(
+        "impossible_camera_angle",
+        0.8 if clear else 0.4,
+        f"The scene {'is' if clear else 'may be'} {turn}{seen}.",
+        deviation=clear,
+        reason=reason,
+        expected="upright",
+        observed=reason,
+    )
+    report, confidence = (failed, 0.6 + 0.25 * score) if clear else (held, 0.4)
+    return report(KIND, [found], confidence, expected="upright", measured=reason)

@@ -1,0 +1,92 @@
+"""The level lines of one surface must meet in one point.
+
+Edges that lie one above another between the same two verticals, such as a column of windows, are on one
+plane. Their slope must then change evenly with height, wherever the horizon is.
+"""
+
+import numpy as np
+
+from ...domain.lines import Floats, Mask, Segments
+from ...domain.outcomes import Outcome, failed, held, not_applicable, passed
+from ...domain.structure import Family, Structure
+from .conflict import conflict, family_record
+
+KIND = "surface_convergence"
+SHORTEST_PX = 11
+MOST_EDGES = 400
+FEWEST_IN_COLUMN = 4
+COLUMN_HEIGHT = 0.25
+STRAY = np.radians([1.8, 14])
+"""An edge further off than the second is a diagonal by design, such as a brace, a gable or a shadow."""
+SIGMAS = 2.0
+PATCH_RADIUS = 0.2
+CLEAR, MARGINAL = (20, 0.4), (10, 0.3)
+"""How many edges of one patch must stray, and what share of its edges."""
+
+
+def check_surfaces(structure: Structure) -> Outcome:
+    edges, misses = _column_misses(structure)
+    if len(edges) < MARGINAL[0]:
+        return not_applicable(KIND, "No surface has enough stacked edges to compare.", reason="too_few_edges")
+    stray = np.abs(misses) > np.maximum(STRAY[0], SIGMAS * edges.noise)
+    patches = np.linalg.norm(edges.middles[:, None] - edges.middles, axis=-1) < PATCH_RADIUS
+    counts = (patches & stray).sum(axis=1)
+    shares = counts / patches.sum(axis=1)
+    for bar in (CLEAR, MARGINAL):
+        if (met := (counts >= bar[0]) & (shares >= bar[1])).any():
+            patch = patches[(met * counts * shares).argmax()]
+            return _disagreement(structure, edges[patch], misses[patch], stray[patch], clear=bar is CLEAR)
+    message = f"{int((~stray).sum())} of {len(edges)} stacked edges converge with their neighbours."
+    return passed(KIND, message, 0.5 + 0.003 * len(edges), measured=round(float(stray.mean()), 2))
+
+
+def _column_misses(structure: Structure) -> tuple[Segments, Floats]:
+    """The edges that stand in columns, and the angle by which each departs from its column's trend."""
+    edges = structure.edges
+    edges = edges[edges.lengths >= SHORTEST_PX * edges.pixel][:MOST_EDGES]
+    if structure.zenith is None or not len(edges):
+        return edges[:0], np.zeros(0)
+    zx, zy, zw = structure.zenith.point
+    x, y = edges.ends[:, ::2], edges.ends[:, 1::2]
+    # Seen so that the verticals are upright and parallel.
+    u, v = (x - y * zx / zy) / (1 - y * zw / zy), y / (1 - y * zw / zy)
+    slopes, heights, spans = (np.diff(v) / np.diff(u))[:, 0], v.mean(axis=1), np.sort(u)
+    play = np.maximum(3 * edges.pixel, 0.12 * np.diff(spans))
+    rise, tilts = heights - heights[:, None], np.arctan(slopes)
+    column = (np.abs(spans[:, None] - spans).max(axis=-1) < play) & (np.abs(rise) < COLUMN_HEIGHT)
+    misses = tilts - np.arctan(_trend(column, rise, slopes))
+    column &= np.abs(misses) < STRAY[1]
+    misses = tilts - np.arctan(_trend(column, rise, slopes))
+    tested = (column.sum(axis=1) >= FEWEST_IN_COLUMN) & column.diagonal()
+    return edges[tested], misses[tested]
+
+
+def _trend(column: Mask, rise: Floats, slopes: Floats) -> Floats:
+    """For each edge, the slope at its own height of a straight fit to its column."""
+    weights = column / np.maximum(column.sum(axis=1, keepdims=True), 1)
+    middle = (weights * rise).sum(axis=1)
+    apart = rise - middle[:, None]
+    gradient = (weights * apart) @ slopes / ((weights * apart**2).sum(axis=1) + 1e-7)
+    return np.asarray(weights @ slopes - gradient * middle)
+
+
+def _meeting(segments: Segments) -> Family:
+    point = np.linalg.svd(segments.lines / segments.noise[:, None])[2][-1]
+    return Family(segments, point, np.zeros((3, 3)))
+
+
+def _disagreement(
+    structure: Structure, edges: Segments, misses: Floats, stray: Mask, *, clear: bool
+) -> Outcome:
+    frame = structure.frame
+    one_way = stray & (misses * misses[stray][np.abs(misses[stray]).argmax()] > 0)
+    culprit, others = _meeting(edges[one_way]), _meeting(edges[~one_way])
+    error = float(np.degrees(np.arcsin(np.median(culprit.segments.misses(others.point[None])))))
+    message = (
+        f"The lines of one surface do not meet: {int(stray.sum())} of its {len(edges)} edges stray, "
+        f"by about {error:.0f} degrees."
+    )
+    families = [family_record(frame, culprit), family_record(frame, others)]
+    found = conflict(frame, message, families, others.point, error, clear=clear)
+    report, confidence = (failed, 0.7) if clear else (held, 0.4)
+    return report(KIND, [found], confidence, measured=round(float(stray.mean()), 2))
