@@ -130,6 +130,7 @@ def test_prompts_ledgers_and_bad_rows_reach_the_results(tmp_path):
     expected = {"a.png": "PASS", "b.png": "FAIL", "c.png": "HOLD", "d.png": "ERROR", "gone.png": "ERROR"}
     assert verdicts(counted(manifest, out=out)) == verdicts(counted(manifest, out=out)) == expected
     assert len(lines_of(out)) == 5
+    assert "scene_id" in counted(manifest, out=out)["b.png"]
 
 
 def test_one_picture_may_be_listed_twice(tmp_path):

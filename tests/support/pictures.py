@@ -20,13 +20,11 @@ class SquareDetector:
 
     def __init__(self, name="squares"):
         self.name = name
-        self.calls = 0
 
     def knows(self, noun):
         return noun != "unicorn"
 
     def detect(self, pixels, nouns):
-        self.calls += 1
         _, _, boxes, _ = cv2.connectedComponentsWithStats((pixels.max(axis=2) > 128).astype(np.uint8))
         return [Detection("dog", Box(x, y, x + w, y + h), 0.999) for x, y, w, h, _ in boxes[1:].tolist()]
 

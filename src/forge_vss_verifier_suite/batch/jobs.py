@@ -1,9 +1,10 @@
 """One picture and what is claimed about it."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 from ..domain.assertions import Claims
 from ..domain.errors import ReportableError
@@ -25,6 +26,8 @@ class Job:
     """The parts of that prompt that became no claim."""
     line: int | None = None
     """In the manifest."""
+    ledger_fields: Mapping[str, Any] | None = None
+    """What a ledger adds to the result, as in `run_verifier_suite`."""
     metadata: str | None = None
     """GenEval's, as JSON."""
     problem: ReportableError | None = None

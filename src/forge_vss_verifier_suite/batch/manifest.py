@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from ..domain.assertions import Claims
-from ..domain.errors import ReportableError
+from ..domain.ledger import LedgerError
 from ..vss_ledger_adapter import read_ledger
 from .jobs import Job, Listing, some
 from .records import Record, read_records
@@ -33,9 +33,12 @@ def _job(record: Record, manifest: Path, shared: Claims) -> Job:
             job = replace(job, path=_path(image, manifest), name=image)
         if record.problem or job.path is None:
             raise ValueError(record.problem or "it names no image")
-        job = replace(job, claims=_ledger(fields.get("ledger"), manifest) + _stated(fields, shared))
+        job = replace(job, claims=_stated(fields, shared))
+        if "ledger" in fields:
+            job = _with_ledger(job, fields["ledger"], manifest)
         return job.with_prompt(fields["prompt"]) if "prompt" in fields else job
-    except ReportableError as error:
+    except LedgerError as error:
+        job = replace(job, ledger_fields={"error_code": error.reason, "validation_message": error.message})
         return job.refused(error.reason, f"{where}: {error}")
     except (ValueError, OSError, RecursionError) as error:
         return job.refused("row_invalid", f"{where}: {error}")
@@ -48,12 +51,12 @@ def _path(text: str, manifest: Path) -> Path:
     return path if os.path.lexists(path) else Path(str(path).replace("\\", "/"))
 
 
-def _ledger(value: Any, manifest: Path) -> Claims:
-    if value is None:
-        return Claims()
+def _with_ledger(job: Job, value: Any, manifest: Path) -> Job:
     if isinstance(value, str):
         value = json.loads(value if value.startswith("{") else _path(value, manifest).read_bytes())
-    return read_ledger(value).claims
+    order = read_ledger(value)
+    added = {"scene_id": order.scene_id, "unrouted_assertions": order.unrouted}
+    return replace(job, claims=order.claims + job.claims, ledger_fields=added)
 
 
 def _stated(fields: dict[str, Any], shared: Claims) -> Claims:

@@ -149,7 +149,7 @@ class Batch:
                 problem = error
         if problem is not None:
             result = verifier.refuse(job.path, problem.reason, problem.message, verifiers=names)
-        result = verifier.seal(result, job.claims)
+        result = verifier.seal(cast(SuiteResult, {**result, **(job.ledger_fields or {})}), job.claims)
         record: BatchRecord = {
             "format_version": FORMAT_VERSION,
             "name": job.name,
@@ -173,7 +173,9 @@ class Batch:
         claims = job.claims.to_json()
         claims |= {kind: sorted(claims[kind], key=json.dumps) for kind in ("counts", "relations")}
         models = self.engine.verifier.fingerprint, self.engine.verifiers
-        return _digest(_file_sha256(job.path), claims, str(job.problem), job.metadata, models)
+        return _digest(
+            _file_sha256(job.path), claims, str(job.problem), job.ledger_fields, job.metadata, models
+        )
 
 
 def _slots(jobs: Sequence[Job]) -> Iterator[str]:

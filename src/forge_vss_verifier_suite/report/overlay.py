@@ -53,9 +53,10 @@ def _draw(canvas: Canvas, result: Result) -> None:
     for part in reversed(parts(result)):
         seen = part["observations"]
         faint = bool(found) and not part["hard_violations"] and not part["soft_violations"]
-        # Fur and wood grain have lines too, which only distract where no test used them.
-        if conflict is None and any(check["verdict"] != "NOT_APPLICABLE" for check in part["checks"]):
-            draw_lines(canvas, seen, faint=faint)
+        # Fur and wood grain have lines too, so those that led to nothing recede as well.
+        idle = not seen.get("horizon") and all(c["verdict"] == "NOT_APPLICABLE" for c in part["checks"])
+        if conflict is None and not (idle and found):
+            draw_lines(canvas, seen, faint=faint or idle)
         draw_shadows(canvas, seen, _colour(bool(part["hard_violations"])), faint=faint)
         _draw_objects(canvas, seen)
     if conflict is not None:

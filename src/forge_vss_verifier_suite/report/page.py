@@ -23,7 +23,7 @@ from .text import printable
 
 GENERATOR = '<meta name="generator" content="vss">'
 # The long side of a thumbnail that did not pass, for up to so many pictures. One that passed gets half.
-THUMBNAIL_SIDES = ((300, 960), (1500, 640), (float("inf"), 480))
+THUMBNAIL_SIDES = ((300, 960), (1500, 640), (float("inf"), 400))
 DRAWING_THREADS = 4
 
 
