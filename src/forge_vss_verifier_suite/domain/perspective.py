@@ -50,5 +50,5 @@ class PerspectiveFields(TypedDict, total=False):
     families: list[FamilyRecord]
     """The lines at fault, then the lines that they disagree with."""
     expected_vanishing_point: list[float]
-    """Where the lines at fault would meet if they agreed with the others. Absent where either side may be at fault."""
+    """Where the lines at fault should meet. Absent where either side may be the wrong one."""
     error_deg: float

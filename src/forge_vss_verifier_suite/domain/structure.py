@@ -27,11 +27,6 @@ class Family:
         """The standard error of the point, in radians."""
         return float(np.sqrt(np.trace(self.covariance)))
 
-    @property
-    def scatter(self) -> float:
-        """The median miss in standard deviations: about 0.4 for edges that were built parallel."""
-        return float(np.median(self.segments.misses(self.point[None])[0] / self.segments.noise))
-
     def elevations(self, horizons: Floats) -> tuple[Floats, Floats]:
         """The angle between the point and each of K lines, and its standard error, in radians."""
         depth = np.linalg.norm(self.point * (1, 1, NORMAL_LENS))
@@ -50,7 +45,7 @@ class Wall(Family):
     rows: int
     """How many distinct lines carry the corners. A stair rail has two or three."""
     purity: float
-    """The share of all line length there, verticals aside, that is the wall's. Chance alignments have little."""
+    """The wall's share of the line length around it, verticals aside. Chance alignments have little."""
     drift: Floats
     """How the point moves for each unit of barrel distortion that is undone."""
 

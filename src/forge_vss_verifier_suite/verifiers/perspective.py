@@ -1,4 +1,4 @@
-"""Perspective and depth. Lines are measured here in every backend; the rest comes from the backend's models."""
+"""Perspective and depth. Lines are measured here in every backend; the rest comes from its models."""
 
 import logging
 import math

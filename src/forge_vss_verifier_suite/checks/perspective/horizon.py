@@ -15,7 +15,7 @@ OFF_DEG = 2.0
 """A wall further than this from a horizon, beyond its noise, speaks against it."""
 BARRELS = (0.0, 0.08, 0.16)
 """The lens distortions that a picture is allowed. The last moves the corners of a 4:3 picture by 6%."""
-CLEAR, MARGINAL = 13.0, 5.5
+CLEAR, MARGINAL = 13.0, 7.0
 """The weight of the walls that speak against even the best horizon."""
 LEAST_WEIGHT = 2.0
 DECISIVE = 1.3
@@ -30,7 +30,7 @@ def check_shared_horizon(structure: Structure) -> Outcome:
         message = "Fewer than two walls show level lines, so there are no horizons to compare."
         return not_applicable(KIND, message, reason="too_few_walls")
     horizons = possible_horizons(structure.zenith, structure.frame)
-    weights = np.array([_weight(wall) for wall in walls])
+    weights = np.array([_weight(wall) * _unlike_stairs(wall, structure.horizon) for wall in walls])
     excess = np.array([_excess(wall, horizons) for wall in walls])
     against = weights @ (excess > OFF_DEG)
     if against.min() >= MARGINAL:
@@ -51,6 +51,12 @@ def _weight(wall: Wall) -> float:
     return float(
         wall.corners * np.interp(wall.purity, [0.6, 0.92], [0, 1]) * np.interp(wall.rows, [2, 6], [0, 1])
     )
+
+
+def _unlike_stairs(wall: Wall, horizon: Floats | None) -> float:
+    """Stairs, braces and gables climb at 30 degrees or more, so lines that steep need more corners."""
+    climb = 0 if horizon is None else np.degrees(wall.elevations(horizon)[0])
+    return float(np.interp(climb, [24, 32], [1, 0.3]))
 
 
 def _excess(wall: Wall, horizons: Floats) -> Floats:

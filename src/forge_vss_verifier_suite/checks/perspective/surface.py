@@ -12,30 +12,32 @@ from ...domain.structure import Family, Structure
 from .conflict import conflict, family_record
 
 KIND = "surface_convergence"
-SHORTEST_PX = 11
+SHORTEST_PX = 8
+FEWEST_EDGES = 8
 MOST_EDGES = 400
 FEWEST_IN_COLUMN = 4
 COLUMN_HEIGHT = 0.25
-STRAY = np.radians([1.8, 14])
+STRAY = np.radians([1.5, 14])
 """An edge further off than the second is a diagonal by design, such as a brace, a gable or a shadow."""
 SIGMAS = 2.0
 PATCH_RADIUS = 0.2
-CLEAR, MARGINAL = (20, 0.4), (10, 0.3)
-"""How many edges of one patch must stray, and what share of its edges."""
+CLEAR, MARGINAL = 12.0, 2.5
+"""The number of stray edges in a patch, times their share of it."""
 
 
 def check_surfaces(structure: Structure) -> Outcome:
     edges, misses = _column_misses(structure)
-    if len(edges) < MARGINAL[0]:
+    if len(edges) < FEWEST_EDGES:
         return not_applicable(KIND, "No surface has enough stacked edges to compare.", reason="too_few_edges")
     stray = np.abs(misses) > np.maximum(STRAY[0], SIGMAS * edges.noise)
     patches = np.linalg.norm(edges.middles[:, None] - edges.middles, axis=-1) < PATCH_RADIUS
     counts = (patches & stray).sum(axis=1)
-    shares = counts / patches.sum(axis=1)
-    for bar in (CLEAR, MARGINAL):
-        if (met := (counts >= bar[0]) & (shares >= bar[1])).any():
-            patch = patches[(met * counts * shares).argmax()]
-            return _disagreement(structure, edges[patch], misses[patch], stray[patch], clear=bar is CLEAR)
+    weights = counts**2 / patches.sum(axis=1)
+    if weights.max() >= MARGINAL:
+        patch = patches[weights.argmax()]
+        return _disagreement(
+            structure, edges[patch], misses[patch], stray[patch], clear=weights.max() >= CLEAR
+        )
     message = f"{int((~stray).sum())} of {len(edges)} stacked edges converge with their neighbours."
     return passed(KIND, message, 0.5 + 0.003 * len(edges), measured=round(float(stray.mean()), 2))
 
@@ -71,7 +73,8 @@ def _trend(column: Mask, rise: Floats, slopes: Floats) -> Floats:
 
 
 def _meeting(segments: Segments) -> Family:
-    point = np.linalg.svd(segments.lines / segments.noise[:, None])[2][-1]
+    lines = segments.lines / segments.noise[:, None]
+    point = np.linalg.eigh(lines.T @ lines)[1][:, 0]
     return Family(segments, point, np.zeros((3, 3)))
 
 
@@ -79,9 +82,12 @@ def _disagreement(
     structure: Structure, edges: Segments, misses: Floats, stray: Mask, *, clear: bool
 ) -> Outcome:
     frame = structure.frame
-    one_way = stray & (misses * misses[stray][np.abs(misses[stray]).argmax()] > 0)
+    rising = misses > 0
+    one_way = stray & (rising if misses[stray].sum() > 0 else ~rising)
+    if one_way.all():
+        one_way = np.abs(misses) > np.median(np.abs(misses))
     culprit, others = _meeting(edges[one_way]), _meeting(edges[~one_way])
-    error = float(np.degrees(np.arcsin(np.median(culprit.segments.misses(others.point[None])))))
+    error = float(np.degrees(np.median(np.abs(misses[stray]))))
     message = (
         f"The lines of one surface do not meet: {int(stray.sum())} of its {len(edges)} edges stray, "
         f"by about {error:.0f} degrees."

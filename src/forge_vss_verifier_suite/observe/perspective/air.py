@@ -13,7 +13,7 @@ SMOOTH = 14
 LEAST_SKY = 0.02
 EDGE_SIDE = 640
 NEAR, FAR = 0.4, 0.2
-"""How far down from the horizon to the picture's lower edge a near thing stands at least, a far one at most."""
+"""Where near things begin and far ones end, from 0 at the horizon to 1 at the picture's lower edge."""
 FEWEST_EDGES = 8
 
 
