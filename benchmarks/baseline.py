@@ -1,4 +1,4 @@
-"""Stock transformers DETR at its defaults, with GenEval's rule for counting. As a program, it counts one file."""
+"""Stock transformers DETR with GenEval's rule for counting. As a program, it counts in one file."""
 
 import sys
 from collections import Counter

@@ -2,7 +2,7 @@
 
     python -m benchmarks.counting DATA [--part all] [--baseline]
 
-Each labelled count gives a true claim and a false one that is one out, up or down in equal measure. Wrong is a
+Each labelled count gives a true claim and a false one that is one out, up or down equally. Wrong is a
 true claim that fails or a false one that passes; decided is not HOLD. Intervals resample whole pictures.
 """
 

@@ -1,4 +1,4 @@
-"""Time each way in beside stock transformers DETR, in one run, on 1024 px pictures. Run it on an idle machine.
+"""Time each way in beside stock transformers DETR, in one run, on 1024 px pictures. Needs an idle machine.
 
     python -m benchmarks.speed DATA/counting/generated --baseline-python ENV/bin/python
 

@@ -51,7 +51,7 @@ def _inside(subject: Box, target: Box, slack: float) -> float:
     # What lies beside or before a container can fall within its box, but only at the edge.
     central = _ramp(abs(subject.centre.x - target.centre.x) / max(target.width, 1e-9), 0.36, 0.2)
     enclosed = central * _ramp((target.y1 - subject.y1) / max(target.height, 1e-9), 0.02, 0.18)
-    return between_sides * reaches_in * above_floor * fits * (0.3 + 0.6 * enclosed)
+    return between_sides * reaches_in * above_floor * fits * (0.2 + 0.7 * enclosed)
 
 
 def _on(subject: Box, target: Box, slack: float) -> float:

@@ -13,14 +13,17 @@ from ..domain.outcomes import Outcome, held, passed, unchecked, violation
 from ..domain.results import CheckFields, ViolationFields, ViolationType
 from .counts import WAY_OUT
 from .layout import NEEDS_BOXES, NEEDS_WITNESS, RULES
-from .tallies import SURE, Tally, census_of, instances_of, together, unmet
+from .tallies import Tally, census_of, instances_of, together, unmet
 
 PASS_FROM = 0.7
-FAIL_BELOW = 0.25
+FAIL_BELOW = 0.3
+_CLEAR = 0.88
+"""The probability from which a box is taken to be the thing itself."""
 _GUESS_TRUST = 0.9
-_SURELY_ABSENT = 0.08
-"""A witness's milder no is often a matter of wording, such as plate for a saucer, and counts for nothing."""
-_UNCLEAR = ("evidence_unclear", "unclear")
+
+# How unlikely a thing has to be to count as absent. A witness's milder no is often a matter of wording,
+# such as plate for a saucer.
+_BY_DETECTOR, _BY_WITNESS, _BY_BOTH = 0.03, 0.08, 0.3
 
 
 @dataclass(frozen=True)
@@ -31,47 +34,41 @@ class _End:
     instances: list[Instance] | None
     """None where no source can locate it."""
     present: float | None
+    absent: bool
     missed: float = 0.0
     guesses: tuple[Instance, ...] = ()
 
     @classmethod
-    def of(cls, label: Label, evidence: Evidence) -> _End:
+    def of(cls, label: Label, evidence: Evidence, *, easily_missed: bool) -> _End:
         census = census_of(label, evidence)
         if census is None:
             present = evidence.beliefs.get(IsThere(label.noun, label.colour))
-            if present is not None and _SURELY_ABSENT < present < 0.5:
-                present = 0.5
-            return cls(label, None, present, guesses=evidence.guesses.get(label.noun, ()))
+            absent = present is not None and present < _BY_WITNESS
+            return cls(label, None, present, absent, guesses=evidence.guesses.get(label.noun, ()))
         instances = instances_of(label, census)
-        tally = Tally.of([instance.probability for instance in instances], census.missed)
-        return cls(label, instances, 1 - tally.chances[0], census.missed)
+        present = 1 - Tally.of([instance.probability for instance in instances], census.missed).chances[0]
+        alone = present < _BY_DETECTOR and not (easily_missed and census.missed)
+        absent = alone or max(present, evidence.beliefs.get(IsThere(label.noun), 1.0)) < _BY_BOTH
+        return cls(label, instances, present, absent, census.missed)
 
     def reaches(self, probability: float) -> bool:
         return any(instance.probability >= probability for instance in self.instances or ())
 
 
 def check_relation(claim: RelationClaim, evidence: Evidence, size: Size, unmet_as: ViolationType) -> Outcome:
-    subject, target = _End.of(claim.subject, evidence), _End.of(claim.target, evidence)
-    holds = Holds(claim.subject.noun, claim.relation, claim.target.noun)
     witnessed = claim.relation not in NEEDS_BOXES
+    subject = _End.of(claim.subject, evidence, easily_missed=False)
+    # Detectors often miss what a thing is in or on.
+    target = _End.of(claim.target, evidence, easily_missed=witnessed and not claim.target.colour)
+    holds = Holds(claim.subject.noun, claim.relation, claim.target.noun)
     questions: list[Question] = [holds] if witnessed else []
     for end, other in ((subject, target), (target, subject)):
         noun, colour = end.label.noun, end.label.colour
         questions += [Where(noun), *([WhatColour(noun)] if colour else [])]
-        if end.instances is None:
-            questions.append(IsThere(noun, colour))
-        if witnessed and not end.reaches(SURE):
-            questions += [IsThere(noun), *([Whereabouts(noun)] if other.reaches(0.5) else [])]
-
-    # Detectors often miss what a thing is in or on. Its absence counts once a second model has looked.
-    unconfirmed = target.missed > 0 and IsThere(claim.target.noun) not in evidence.beliefs
-    if (
-        witnessed
-        and unconfirmed
-        and subject.reaches(0.5)
-        and not (target.reaches(0.5) or claim.target.colour)
-    ):
-        target = _End(claim.target, None, None)
+        if not end.reaches(_CLEAR):
+            questions.append(IsThere(noun, colour if end.instances is None else None))
+        if witnessed and other.reaches(0.5) and not end.reaches(0.5):
+            questions.append(Whereabouts(noun))
     outcome = _decide(claim, subject, target, evidence.beliefs.get(holds), size, unmet_as)
     return replace(outcome, questions=tuple(questions))
 
@@ -90,14 +87,14 @@ def _decide(
         fields["id"] = place["id"] = claim.id
     how_many = f"{claim.subjects} " if claim.subjects > 1 else ""
     statement = f"{how_many}{claim.subject.text} {claim.relation.replace('_', ' ')} {claim.target.text}"
-    shown = [i for end in (subject, target) for i in (end.instances or [])[:1] if i.probability >= 0.5]
-    if shown:
-        place |= {
-            "bbox_xyxy": shown[0].box.to_json(),
-            "location_hint": location_hint(shown[0].box.centre, size),
-        }
+    ends = (subject, target)
+    if shown := [i.box for end in ends for i in (end.instances or [])[:1] if i.probability >= 0.5]:
+        place |= {"bbox_xyxy": shown[0].to_json(), "location_hint": location_hint(shown[0].centre, size)}
 
-    chance = _chance(claim, subject, target, belief)
+    # A witness that sees no box and yet a cat inside one has contradicted itself.
+    denied = belief is None or belief < PASS_FROM
+    absent = next((end for end in ends if end.absent and (denied or end.instances is not None)), None)
+    chance = absent.present if absent else _chance(claim, subject, target, belief)
     if chance is None:
         fields["reason"] = "label_unknown"
         return unchecked("relation", f"{statement}: could not be measured. {WAY_OUT}", **fields)
@@ -105,65 +102,60 @@ def _decide(
         fields["measured"] = "holds"
         return passed("relation", f"{statement}: holds.", chance, **fields)
 
-    absent = [end for end in (subject, target) if end.present is not None and end.present < FAIL_BELOW]
-    fields["measured"] = place["observed"] = f"no {absent[0].label.text} seen" if absent else "does not hold"
-    # With no box on either side there is only a model's word, which fails no picture.
-    if chance < FAIL_BELOW and (subject.instances is not None or target.instances is not None):
+    # Failing takes more than a low chance: something is surely absent, or both ends are surely placed.
+    placed = all(end.reaches(_CLEAR) or (end.guesses and claim.relation == "inside") for end in ends)
+    boxed = any(end.instances is not None for end in ends)
+    if chance < FAIL_BELOW and boxed and (absent or placed):
+        fields["measured"] = place["observed"] = f"no {absent.label.text} seen" if absent else "does not hold"
         found = violation(unmet_as, 0.8, f"{statement}: {fields['measured']}.", deviation=True, **place)
         return unmet("relation", found, 1 - chance, claim.warn_only, fields)
-    del place["observed"]
-    reason, words = ("no_boxes", "seems untrue, with no boxes to show") if chance < FAIL_BELOW else _UNCLEAR
-    place["reason"] = fields["reason"] = reason
+    faint = next((end for end in ends if not end.reaches(0.5)), None)
+    words = f"no {faint.label.text} could be clearly located" if faint else "the evidence points both ways"
+    place["reason"] = fields["reason"] = "not_located" if faint else "evidence_unclear"
     fields["measured"] = "unclear"
-    found = violation("relation_ambiguous", 0.3, f"{statement}: {words}.", deviation=False, **place)
+    found = violation(
+        "relation_ambiguous", 0.3, f"{statement}: unclear, as {words}.", deviation=False, **place
+    )
     return held("relation", [found], max(chance, 1 - chance), **fields)
 
 
 def _chance(claim: RelationClaim, subject: _End, target: _End, belief: float | None) -> float | None:
     """The probability that the claim is true, or None if what is known does not bear on it."""
+    enough = CountRange(claim.subjects, None)
+
+    def fit(one: Box, other: Box) -> float:
+        same_thing = one.iou(other) > 0.9
+        return 0.0 if same_thing else RULES[claim.relation](one, other, claim.tolerance)
+
+    def weighed(boxes_say: float) -> float:
+        return boxes_say if belief is None else together(boxes_say, belief)
+
     if subject.instances is not None and target.instances is not None:
         fits = [
-            one.probability
-            * max(
-                (_weighed(_fit(claim, one.box, t.box), belief) * t.probability for t in target.instances),
-                default=0.0,
-            )
-            for one in subject.instances
+            s.probability
+            * max((weighed(fit(s.box, t.box)) * t.probability for t in target.instances), default=0)
+            for s in subject.instances
         ]
-        return Tally.of(fits, 0.2 * (subject.missed + target.missed)).chance(CountRange(claim.subjects, None))
+        # An overlooked subject is unlikely to be the one, unless several are needed and those seen all fit.
+        missed = subject.missed * max(0.2, max(fits, default=0)) + 0.2 * target.missed
+        return Tally.of(fits, missed).chance(enough)
 
-    present = min((end.present for end in (subject, target) if end.present is not None), default=None)
-    if present is not None and present < FAIL_BELOW:
-        # A witness that sees no box and yet a cat inside one has contradicted itself.
-        located = any(end.instances is not None and end.present == present for end in (subject, target))
-        if located or belief is None or belief < PASS_FROM:
-            return present
     if belief is None or subject.present is None or target.present is None:
         return None
     if subject.instances is not None:
         fits = [
-            one.probability
-            * _weighed(_guessed((_fit(claim, one.box, g.box), g) for g in target.guesses), belief)
-            for one in subject.instances
+            s.probability * weighed(_guessed((fit(s.box, g.box), g) for g in target.guesses))
+            for s in subject.instances
         ]
-        return target.present * Tally.of(fits, 0.2 * subject.missed).chance(CountRange(claim.subjects, None))
+        return max(target.present, 0.5) * Tally.of(fits, 0.2 * subject.missed).chance(enough)
 
-    targets = [instance.box for instance in target.instances or () if instance.probability > 0.5]
-    fit = _guessed((max(_fit(claim, g.box, box) for box in targets), g) for g in subject.guesses if targets)
-    chance = _weighed(fit, belief) * min(subject.present, target.present)
+    targets = [instance.box for instance in target.instances or () if instance.probability >= 0.5]
+    guessed = _guessed((max(fit(g.box, box) for box in targets), g) for g in subject.guesses if targets)
+    chance = weighed(guessed) * max(min(subject.present, target.present), 0.5)
     # That it holds for one says nothing of how many.
     return chance if claim.subjects == 1 or chance < FAIL_BELOW else None
-
-
-def _fit(claim: RelationClaim, subject: Box, target: Box) -> float:
-    same_thing = subject.iou(target) > 0.9
-    return 0.0 if same_thing else RULES[claim.relation](subject, target, claim.tolerance)
 
 
 def _guessed(fits: Iterable[tuple[float, Instance]]) -> float:
     """The fit over rival guesses at a place, none of which need be right. With no guesses, a half."""
     return 0.5 + _GUESS_TRUST * sum((fit - 0.5) * guess.probability for fit, guess in fits)
-
-
-def _weighed(fit: float, belief: float | None) -> float:
-    return fit if belief is None else together(fit, belief)

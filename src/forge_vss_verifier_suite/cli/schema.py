@@ -1,5 +1,7 @@
 """`vss schema`."""
 
+from typing import Any
+
 import click
 
 from .options import echo_json
@@ -17,7 +19,7 @@ def command(shape: str) -> None:
     from ..domain.results import Result, SuiteResult, VerifierResult
     from ..domain.video import VideoResult
 
-    shapes = {
+    shapes: dict[str, Any] = {
         "result": Result,
         "suite": SuiteResult,
         "verifier": VerifierResult,

@@ -190,7 +190,7 @@ class Claims:
         return tuple(sorted(paired | {claim.label.noun for claim in self.counts}))
 
     def __add__(self, other: Claims) -> Claims:
-        """The claims of both. A count, scene type or number of lights that `other` states takes precedence."""
+        """The claims of both. A count, scene type or number of lights that `other` states wins."""
         recounted = {claim.label for claim in other.counts}
         return Claims(
             tuple(claim for claim in self.counts if claim.label not in recounted) + other.counts,

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import ml_dtypes
 import numpy as np
@@ -66,7 +66,7 @@ class Weights:
     """A safetensors file's float tensors by name, and layers that are named by their prefix."""
 
     def __init__(self, path: Path) -> None:
-        self._file: Any = safetensors.safe_open(path, "numpy")
+        self._file = cast(Any, safetensors.safe_open(path, "numpy"))
         self._names = set(self._file.keys())
 
     def __getitem__(self, name: str) -> NDArray[np.float32]:

@@ -96,7 +96,7 @@ def _ask(scene: Scene, encoding: NDArray[Any], turns: Sequence[Turn]) -> Logits:
 
 
 def _familiar(scene: Scene, noun: str) -> bool:
-    """A word that the tokenizer has to spell out is one that the model has hardly met. Its no means nothing."""
+    """The model has hardly met a word that its tokenizer has to spell out. Its no would mean nothing."""
     pieces = (smolvlm.tokens(scene.sources.networks, f" {word}") for word in noun.split())
     return noun in NAMES or (noun.isascii() and all(len(piece) <= 2 for piece in pieces))
 

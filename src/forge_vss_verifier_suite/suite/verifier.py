@@ -200,7 +200,7 @@ class Verifier:
 
     def seal(self, result: R, claims: Claims) -> R:
         """Write the result's receipt and put its id in. If that fails the verdict becomes ERROR."""
-        whole = cast(dict[str, Any], result)
+        whole: dict[str, Any] = cast(dict[str, Any], result)
         try:
             call = whole.get("verifier", "suite")
             receipt = self.receipts.append(call, self.session, claims.to_json(), result)
