@@ -136,9 +136,8 @@ def _cast(
     low, high = local.min(0), local.max(0)
     extent = 1.3 * (high - low)[:2].max()
 
-    reach = np.concatenate(
-        [mesh.vertices, mesh.vertices - np.outer(mesh.vertices[:, 2] / towards[2], towards)]
-    )
+    travel = mesh.vertices[:, 2] / towards[2] if towards[2] > 0 else np.full(len(local), 30.0)
+    reach = np.concatenate([mesh.vertices, mesh.vertices - np.outer(travel, towards)])
     pixels = camera.project(reach) * (cover.shape[1] / camera.width)
     window = np.array([0, 0, *cover.shape[::-1]])
     if np.isfinite(pixels).all():

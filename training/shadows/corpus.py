@@ -8,7 +8,9 @@ import numpy as np
 
 from forge_vss_verifier_suite.observe.features import embed
 from forge_vss_verifier_suite.observe.networks import Networks
+from forge_vss_verifier_suite.observe.shadows.survey import Survey
 
+FIRST_SKETCH_SEED = 1_000_000
 FEATURE_STEP = 0.1
 """Features are stored as bytes, in steps of this."""
 
@@ -17,9 +19,29 @@ def seeds(folder: Path) -> list[int]:
     return sorted(int(path.stem) for path in folder.glob("*.npy"))
 
 
+def sketch_path(folder: Path, index: int) -> Path:
+    return folder / "sketches" / f"{FIRST_SKETCH_SEED + index}.npz"
+
+
+def read(path: Path) -> dict[str, np.ndarray]:
+    with np.load(path) as stored:
+        return dict(stored)
+
+
+def save_maps(path: Path, seen: Survey, labels: dict[str, np.ndarray]) -> None:
+    """One scene for the second network."""
+    maps, votes = np.uint8(seen.maps * 255.9), seen.votes.astype(np.float16)
+    np.savez(
+        path,
+        seen=maps,
+        votes=votes,
+        boxes=seen.objects(),
+        **{key: labels[key] for key in ("ids", "casters", "points")},
+    )
+
+
 def load(folder: Path, seed: int) -> dict[str, np.ndarray]:
-    with np.load(folder / f"{seed}.npz") as stored:
-        sample = dict(stored)
+    sample = read(folder / f"{seed}.npz")
     sample["picture"] = cv2.imdecode(sample["picture"], cv2.IMREAD_COLOR)
     return sample | {"features": np.load(folder / f"{seed}.npy", mmap_mode="r")}
 

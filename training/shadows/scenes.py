@@ -12,12 +12,14 @@ import numpy as np
 from ..renderer import outdoors, things
 from ..renderer.camera import Camera
 from ..renderer.film import develop
-from ..renderer.render import NOTHING, Body, Frame, Sun, render
+from ..renderer.meshes import box
+from ..renderer.render import NOTHING, Body, Frame, Sky, Sun, render
 from ..renderer.textures import Rng
 
 RENDERED = (672, 504)
 PICTURE = (512, 384)
 LABELS = (256, 192)
+WALLED_SEEDS = range(3000, 3250)
 CLOSE_THINGS = things.THINGS | {things.gadget: 9, things.vessel: 5, things.tree: 0.3, things.pole: 0.5}
 CANOPY = {
     things.tree: 3,
@@ -35,6 +37,17 @@ class Placed:
     base: np.ndarray
     top: np.ndarray
     radius: float
+
+
+@dataclass(frozen=True)
+class Stage:
+    camera: Camera
+    suns: list[Sun]
+    sky: Sky
+    flats: list[Body]
+    scenery: list[Body]
+    objects: list[Placed]
+    wall_m: float = np.inf
 
 
 def _camera(rng: Rng, style: str) -> Camera:
@@ -124,9 +137,8 @@ def _unseen_caster(rng: Rng, camera: Camera, sun: Sun) -> Body:
     return Body([(mesh.placed(at), material) for mesh, material in caster.body.parts], visible=False)
 
 
-def scene(seed: int) -> dict[str, np.ndarray]:
-    rng = np.random.default_rng(seed)
-    style = str(rng.choice(["open", "close", "busy"], p=[0.36, 0.26, 0.38]))
+def _in_the_open(rng: Rng, shares: tuple[float, float, float] = (0.36, 0.26, 0.38)) -> Stage:
+    style = str(rng.choice(["open", "close", "busy"], p=shares))
     camera, floor = _camera(rng, style), outdoors.ground_material(rng)
     suns, sky = outdoors.daylight(
         rng, rng.choice(3, p=[0.09, 0.73, 0.18] if style == "open" else [0.14, 0.83, 0.03]), floor
@@ -142,13 +154,46 @@ def scene(seed: int) -> dict[str, np.ndarray]:
     objects = _objects(rng, camera, style, suns) if style != "close" or not suns or rng.random() > 0.2 else []
     if suns and (not objects or rng.random() < {"open": 0.05, "close": 0.25, "busy": 0.35}[style]):
         scenery += [_unseen_caster(rng, camera, suns[0]) for _ in range(rng.integers(1, 3))]
-    frame = render(camera, flats + scenery + [p.body for p in objects], suns, sky)
+    return Stage(camera, suns, sky, flats, scenery, objects)
+
+
+def _before_a_wall(rng: Rng) -> Stage:
+    """Shadows that climb a wall, some of them from a light below the ground."""
+    floor, wall_m = outdoors.ground_material(rng), rng.uniform(6, 12)
+    camera = Camera(*RENDERED, rng.uniform(450, 800), rng.uniform(1, 2), rng.uniform(-0.12, 0.08))
+    (sun,), sky = outdoors.daylight(rng, 1, floor)
+    sun = replace(sun, azimuth=np.pi + rng.uniform(-1, 1), elevation=rng.uniform(0.15, 0.8))
+    objects = []
+    for x in rng.choice(np.linspace(-0.4, 0.4, 5), rng.integers(1, 5), replace=False):
+        at = np.array([x * wall_m, wall_m - rng.uniform(0.6, 3), 0])
+        objects.append(_place(rng, things.thing(rng), at, rng.lognormal(-0.1, 0.15)))
+        if rng.random() < 0.3:
+            objects[-1].body.suns = [replace(sun, elevation=-rng.uniform(0.1, 0.55))]
+    wall = Body([(box([0, wall_m + 0.5, 10], [200, 1, 20]), outdoors.ground_material(rng))], casts=False)
+    return Stage(camera, [sun], sky, [outdoors.ground(floor)], [wall], objects, wall_m)
+
+
+def scene(seed: int) -> dict[str, np.ndarray]:
+    rng = np.random.default_rng(seed)
+    stage = _before_a_wall(rng) if seed in WALLED_SEEDS else _in_the_open(rng)
+    setting = stage.flats + stage.scenery
+    frame = render(stage.camera, setting + [p.body for p in stage.objects], stage.suns, stage.sky)
     return {
         "picture": develop(rng, frame.radiance, PICTURE),
-        **_labels(frame, len(flats), len(flats) + len(scenery)),
-        "points": _points(camera, objects, suns),
-        "horizon": camera.horizon * [1, 1, LABELS[0] / camera.width],
+        **_labels(frame, len(stage.flats), len(setting)),
+        "points": _points(stage),
+        "horizon": stage.camera.horizon * [1, 1, LABELS[0] / RENDERED[0]],
     }
+
+
+def outline(seed: int) -> dict[str, np.ndarray]:
+    """Labels alone, from a small render."""
+    rng = np.random.default_rng(seed)
+    stage = _before_a_wall(rng) if rng.random() < 0.05 else _in_the_open(rng, (0.75, 0.12, 0.13))
+    small = replace(stage.camera, width=336, height=252, focal_px=stage.camera.focal_px / 2)
+    setting = stage.flats[:1] + stage.scenery
+    frame = render(small, setting + [p.body for p in stage.objects], stage.suns, stage.sky)
+    return {**_labels(frame, 1, len(setting)), "points": _points(stage)}
 
 
 def _labels(frame: Frame, flats: int, first_object: int) -> dict[str, np.ndarray]:
@@ -179,11 +224,12 @@ def _shrink(ids: np.ndarray) -> np.ndarray:
     )
 
 
-def _points(camera: Camera, objects: list[Placed], suns: list[Sun]) -> np.ndarray:
+def _points(stage: Stage) -> np.ndarray:
     """For each object: its base, its top, the ground beneath it and two shadow tips, NaN where absent."""
-    points = np.full((len(objects), 5, 3), np.nan)
-    for row, placed in zip(points, objects, strict=True):
+    points = np.full((len(stage.objects), 5, 3), np.nan)
+    for row, placed in zip(points, stage.objects, strict=True):
         row[:3] = placed.base, placed.top, placed.base * [1, 1, 0]
-        for index, sun in enumerate((placed.body.suns or suns) if placed.body.casts else []):
-            row[3 + index] = placed.top - sun.direction * placed.top[2] / sun.direction[2]
-    return (camera.project(points) * LABELS[0] / camera.width).astype(np.float32)
+        for index, sun in enumerate((placed.body.suns or stage.suns) if placed.body.casts else []):
+            to_wall_and_ground = np.array([placed.top[1] - stage.wall_m, placed.top[2]]) / sun.direction[1:]
+            row[3 + index] = placed.top - sun.direction * to_wall_and_ground[to_wall_and_ground > 0].min()
+    return (stage.camera.project(points) * LABELS[0] / RENDERED[0]).astype(np.float32)

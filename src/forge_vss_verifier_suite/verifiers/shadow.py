@@ -1,9 +1,87 @@
 """Shadows and light."""
 
-from ..domain.assertions import Claims
-from ..domain.outcomes import Findings, unchecked
+from __future__ import annotations
+
+import logging
+from dataclasses import replace
+
+from ..checks.remarks import light_remarks
+from ..checks.shadows.claims import check_light_claim, unchecked_claim
+from ..checks.shadows.examination import examine
+from ..checks.shadows.lighting import MARGINAL, Lighting
+from ..domain.assertions import Claims, LightClaim
+from ..domain.errors import SourceError
+from ..domain.outcomes import Findings, Outcome, unchecked
+from ..domain.shadows import Shadows
+from ..observe.objects import locate
 from ..observe.scene import Scene
+from ..observe.shadows import finder
+
+logger = logging.getLogger(__name__)
 
 
 def verify(scene: Scene, claims: Claims) -> Findings:
-    return Findings([unchecked("shadow_direction", "Shadows were not measured.")])
+    if scene.sources.backend == "hosted":
+        return _with_remarks(scene, _judge(scene, claims, _hosted(scene)))
+    local = _judge(scene, claims, scene.get(finder.shadows))
+    verdicts = {outcome.check["verdict"] for outcome in local.outcomes}
+    if scene.sources.backend == "hybrid" and "HOLD" in verdicts and "FAIL" not in verdicts:
+        return _with_second_opinion(scene, claims, local)
+    return local
+
+
+def _hosted(scene: Scene) -> Shadows:
+    from ..observe.hosted.shadows import shadows
+
+    return shadows(scene)
+
+
+def _judge(scene: Scene, claims: Claims, shadows: Shadows) -> Findings:
+    size, lights = scene.picture.size, claims.light_source_count
+    findings, lighting = examine(shadows, size, lights), Lighting(shadows, size, lights, MARGINAL)
+    answers = [_answer(scene, claim, lighting) for claim in claims.light_relations]
+    return replace(findings, outcomes=[*findings.outcomes, *answers])
+
+
+def _answer(scene: Scene, claim: LightClaim, lighting: Lighting) -> Outcome:
+    if not lighting.pairs:
+        return unchecked_claim(claim, "too_few_shadows", "no clear shadow shows where the light is")
+    try:
+        return check_light_claim(
+            claim, lighting, locate(scene, claim.subject.noun), locate(scene, claim.target.noun)
+        )
+    except SourceError as error:
+        logger.warning("a claim's subject could not be located: %s", error)
+        return unchecked_claim(claim, error.reason, error.message.rstrip("."))
+
+
+def _with_remarks(scene: Scene, findings: Findings) -> Findings:
+    from ..observe.hosted.remarks import remarks
+
+    try:
+        said = remarks(scene)
+    except SourceError as error:
+        logger.warning("no model remarked on the light: %s", error)
+        unheard = unchecked("light_remarks", error.message, reason=error.reason)
+        return replace(findings, outcomes=[*findings.outcomes, unheard])
+    return Findings(
+        [*findings.outcomes, *light_remarks(said, scene.picture.size)],
+        findings.observations,
+        [*findings.models, *said.models],
+        bool(findings.model_fallback or said.model_fallback),
+    )
+
+
+def _with_second_opinion(scene: Scene, claims: Claims, local: Findings) -> Findings:
+    """Each undecided check takes the answer from the ladder's points, where those decide it."""
+    try:
+        second = _judge(scene, claims, _hosted(scene))
+    except SourceError as error:
+        logger.warning("no second opinion on the shadows: %s", error)
+        return local
+    outcomes = [
+        theirs if ours.check["verdict"] == "HOLD" and theirs.check["verdict"] in ("PASS", "FAIL") else ours
+        for ours, theirs in zip(local.outcomes, second.outcomes, strict=True)
+    ]
+    drawn = local if outcomes == list(local.outcomes) else second
+    return Findings(outcomes, drawn.observations, [*local.models, *second.models], second.model_fallback)

@@ -1,0 +1,1 @@
+"""Whether the declared lights can cast the shadows that were measured."""

@@ -1,0 +1,103 @@
+"""Do the shadows all point away from the declared lights?"""
+
+from __future__ import annotations
+
+from itertools import combinations
+
+from ...domain.outcomes import Outcome, failed, held, not_applicable, passed, violation
+from ...domain.results import Violation
+from ...domain.shadows import ShadowPair
+from . import wedges
+from .lighting import Lighting
+from .naming import heading_deg, in_words, place, shadow_name
+
+KIND = "shadow_direction"
+OPPOSITE_DEG = 140
+SAME_OBJECT_IOU = 0.7
+
+
+def check_direction(clear: Lighting, marginal: Lighting) -> tuple[Outcome, list[ShadowPair]]:
+    """The outcome, and the shadows at fault."""
+    if len(marginal.pairs) < 2:
+        seen = "Only one clear cast shadow was seen" if marginal.pairs else "No clear cast shadow was seen"
+        return not_applicable(KIND, f"{seen}, so there is nothing to compare.", reason="too_few_shadows"), []
+    lighting = clear if clear.strays else marginal
+    needed, declared = len(lighting.cover(len(lighting.pairs))), int(lighting.declared)
+    culprits = [lighting.pairs[index] for index in lighting.strays]
+    if not culprits:
+        count, lights = len(lighting.pairs), "one light" if needed == 1 else f"{needed} lights"
+        confidence = 0.5 + 0.08 * float(lighting.weights.sum()) - 0.1 * (needed - 1)
+        return passed(
+            KIND,
+            f"{count} shadows point away from {lights}.",
+            max(confidence, 0.3),
+            expected=declared,
+            measured=needed,
+        ), []
+
+    twins = _twins(lighting)
+    opposite = declared == 1 and any(
+        abs(abs(heading_deg(a) - heading_deg(b)) - 180) < 180 - OPPOSITE_DEG for a, b in twins
+    )
+    if twins and not (opposite and lighting is clear):
+        return held(
+            KIND, [_more_lights(lighting, needed, culprits)], 0.6, expected=declared, measured=needed
+        ), culprits
+    one_lamp = not twins and any(len(members) == len(lighting.pairs) for members in lighting.lamps)
+    hard = lighting is clear and not one_lamp
+    found = [_conflict(lighting, index, hard=hard, one_lamp=one_lamp) for index in lighting.strays]
+    if hard:
+        confidence = 0.55 + 0.07 * float(lighting.weights.sum())
+        return failed(KIND, found, confidence, expected=declared, measured=needed), culprits
+    return held(KIND, found[:1], 0.5, expected=declared, measured=needed), culprits[:1]
+
+
+def _twins(lighting: Lighting) -> list[tuple[ShadowPair, ShadowPair]]:
+    """Two shadows of one object, at least one of which no declared light casts."""
+    return [
+        (a, b)
+        for (i, a), (j, b) in combinations(enumerate(lighting.pairs), 2)
+        if {i, j} & set(lighting.strays) and a.object_box.iou(b.object_box) > SAME_OBJECT_IOU
+    ]
+
+
+def _more_lights(lighting: Lighting, needed: int, culprits: list[ShadowPair]) -> Violation:
+    declared = int(lighting.declared)
+    return violation(
+        "multiple_light_sources",
+        0.4,
+        f"The shadows need {needed} lights, and {declared} {'was' if declared == 1 else 'were'} declared.",
+        deviation=True,
+        expected=declared,
+        observed=needed,
+        expected_single_light=declared == 1,
+        shadows=[shadow_name(pair, lighting.shadows) for pair in culprits],
+        **place(culprits[0].object_box, lighting.size, culprits[0].label),
+    )
+
+
+def _conflict(lighting: Lighting, index: int, *, hard: bool, one_lamp: bool) -> Violation:
+    pair, others = lighting.pairs[index], frozenset().union(*lighting.groups)
+    witnesses = (
+        wedges.smallest_conflict(index, others, lighting.agreements)
+        if lighting.declared == 1
+        else sorted(others)
+    )
+    whose = f"The shadow of {in_words(pair.object_box, lighting.size, pair.label)}"
+    if one_lamp:
+        message = f"{whose} and one other point apart, which only a lamp between them would explain."
+    elif len(others) == 1:
+        verb = "cannot" if hard else "may not"
+        message = f"{whose} and one other {verb} share a light; either could be at fault."
+    else:
+        verb = "does not fit" if hard else "may not fit"
+        message = f"{whose} {verb} the light that casts the other {len(others)}."
+    return violation(
+        "shadow_direction_conflict",
+        0.85 if hard else 0.4,
+        message,
+        deviation=not one_lamp,
+        shadows=[shadow_name(lighting.pairs[i], lighting.shadows) for i in (index, *witnesses)],
+        expected_single_light=bool(lighting.declared == 1),
+        **place(pair.object_box, lighting.size, pair.label),
+    )

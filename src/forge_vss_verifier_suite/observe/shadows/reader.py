@@ -1,0 +1,106 @@
+"""The second network: one object's shadows and points, read from the maps around it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from ..networks import Networks
+from .fovea import Fovea, warp
+from .survey import CAST, Floats, Survey, shipped, sigmoid
+
+READER = shipped("reader")
+SECTOR = float(np.cos(np.radians(22)))
+"""Votes for a tip count together when the cosine between their directions is above this."""
+LEAST_CHANCE = 0.1
+MOST_SHADOWS = 3
+
+
+@dataclass(frozen=True, eq=False)
+class Cast:
+    """One shadow of an object. Errors are the mean that the network expects of itself, in map pixels."""
+
+    tip: Floats
+    chance: float
+    error_along: float
+    error_across: float
+    mask: Floats
+    """The probability of each map pixel."""
+
+
+@dataclass(frozen=True, eq=False)
+class Reading:
+    """One object, in map pixels."""
+
+    box: Floats
+    base: Floats
+    top: Floats
+    foot: Floats
+    """The ground beneath it, which is its base unless it floats."""
+    error: float
+    whole: float
+    """The probability that the box holds exactly one object."""
+    afloat: float
+    casts: tuple[Cast, ...]
+    any_shadow: float
+    """The expected number of its shadows."""
+
+
+def read(networks: Networks, survey: Survey) -> list[Reading]:
+    boxes = survey.objects()
+    if not len(boxes):
+        return []
+    outputs = networks.run(READER, np.stack([Fovea.around(box).view(survey, box) for box in boxes]))
+    return [_reading(survey, *row) for row in zip(boxes, *outputs, strict=True)]
+
+
+def _reading(
+    survey: Survey, box: Floats, logits: Floats, votes: Floats, points: Floats, flags: Floats
+) -> Reading:
+    eye = Fovea.around(box)
+    size = float(eye.axes[0, 0])
+    base, top, foot = eye.to_map(points[:, :2])
+    tips = list(_tips(votes, points[2, :2]))
+    masks = _masks(survey, eye, sigmoid(logits), foot, [eye.to_map(vote[:2]) for _, vote in tips])
+    casts = tuple(
+        Cast(eye.to_map(vote[:2]), chance, size * np.exp(vote[2]), size * np.exp(vote[3]), mask)
+        for (chance, vote), mask in zip(tips, masks, strict=True)
+    )
+    error, (whole, afloat) = size * float(np.exp(points[1:, 2]).mean()), sigmoid(flags).tolist()
+    return Reading(box, base, top, foot, error, whole, afloat, casts, float(np.exp(votes[:, 0]).sum()))
+
+
+def _tips(votes: Floats, foot: Floats) -> Iterator[tuple[float, Floats]]:
+    """The chance and the mean vote of each direction in which a shadow may lie."""
+    density, ways = np.exp(votes[:, 0]), votes[:, 1:3] - foot
+    ways /= np.linalg.norm(ways, axis=1, keepdims=True) + 1e-9
+    for _ in range(MOST_SHADOWS):
+        peak = density.argmax()
+        near = np.linalg.norm(votes[:, 1:3] - votes[peak, 1:3], axis=1) < 0.25
+        backing = density * ((ways @ ways[peak] > SECTOR) | near)
+        if backing.sum() < LEAST_CHANCE:
+            return
+        vote = np.average(votes[:, 1:], 0, backing)
+        yield float(sigmoid(vote[4]) * min(2 * backing.sum(), 1)), vote
+        density = density - backing
+
+
+def _masks(survey: Survey, eye: Fovea, seen: Floats, foot: Floats, tips: list[Floats]) -> list[Floats]:
+    """The object's shadow at the maps' resolution, shared out among its tips."""
+    if not tips:
+        return []
+    shadow = survey.maps[..., CAST]
+    rows, columns = np.nonzero(shadow > 0.1)
+    places = np.stack([columns, rows], 1) + 0.5
+    cells = (
+        np.rint((warp(eye.to_offsets(places)) + 1) * len(seen) / 2 + 0.5).astype(int).clip(0, len(seen) + 1)
+    )
+    own = np.pad(cv2.dilate(seen, np.ones((2, 2), np.uint8)), 1)[cells[:, 1], cells[:, 0]]
+    ways = np.array(tips) - foot
+    nearest = ((places - foot) @ (ways / (np.linalg.norm(ways, axis=1, keepdims=True) + 1e-9)).T).argmax(1)
+    masks = np.zeros((len(tips), *shadow.shape), np.float32)
+    masks[nearest, rows, columns] = own * shadow[rows, columns]
+    return list(masks)
