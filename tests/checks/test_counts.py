@@ -116,3 +116,8 @@ def test_at_most_one_exact_count_passes_and_the_likeliest_never_fails(probabilit
         assert result.check["confidence"] <= 0.85
         if result.check["verdict"] == "FAIL":
             assert results[result.check["measured"]].check["verdict"] != "FAIL"
+
+
+def test_a_crowd_that_is_partly_made_out_may_be_larger():
+    crowd = {"person": census(0.99, 0.99, 0.99, 0.99, 0.6, 0.3, missed=0.05)}
+    assert [verdicts({"people": n}, crowd) for n in (8, 12)] == [["HOLD"], ["FAIL"]]

@@ -114,3 +114,8 @@ def test_mirroring_or_scaling_a_scene_never_changes_its_verdict(apple, bowl, rel
     assert (
         verdict(relation, [Box(*(4 * v for v in apple))], [Box(*(4 * v for v in bowl))], belief) == expected
     )
+
+
+def test_a_thing_that_is_barely_seen_fails_no_relation():
+    faint = Evidence({"bowl": Census((Instance(BOWL, 0.6),))})
+    assert verdict("left_of", [RIGHT], evidence=faint) == "HOLD"

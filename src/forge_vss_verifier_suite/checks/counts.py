@@ -13,9 +13,10 @@ from ..domain.outcomes import Outcome, held, passed, unchecked, violation
 from ..domain.results import CheckFields, ViolationFields
 from .tallies import SURE, Tally, census_of, instances_of, unmet
 
-PASS_FROM = 0.83
-FAIL_BELOW = 0.125
+PASS_FROM = 0.84
+FAIL_BELOW = 0.12
 _ALONE_BELOW = 0.3
+_CROWD_FROM = 3
 
 WAY_OUT = "Use the hybrid or hosted backend, or an open-vocabulary detector."
 
@@ -71,7 +72,10 @@ def _on_a_census(
         0 if census.partial else claim.count.low, None if census.counted_as else claim.count.high
     )
     place = ViolationFields(entity=label.text, expected=claim.count.to_json())
-    if seen not in excused and (credence := tally.credence(excused)) < FAIL_BELOW:
+    # Where a crowd is partly made out, misses come together, and not one by one as the tally has it.
+    doubts = sum(0.2 < instance.probability < 0.8 for instance in instances)
+    crowd = seen >= _CROWD_FROM and census.missed > 0 and seen < claim.count.low <= seen + 2 * doubts
+    if seen not in excused and not crowd and (credence := tally.credence(excused)) < FAIL_BELOW:
         place |= _place([instance.box for instance in instances[:seen]], size)
         fields["measured"] = place["observed"] = seen
         message = f"{label.text}: expected {claim.count.to_json()}, saw {seen}.{note}"

@@ -17,7 +17,7 @@ from .tallies import Tally, census_of, instances_of, together, unmet
 
 PASS_FROM = 0.7
 FAIL_BELOW = 0.3
-_CLEAR = 0.88
+_CLEAR = 0.92
 """The probability from which a box is taken to be the thing itself."""
 _GUESS_TRUST = 0.9
 
