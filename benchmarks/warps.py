@@ -39,7 +39,3 @@ def distorted(pixels, rng):
     k = rng.uniform(0.04, 0.1)
     zoomed = camera * [[1 + k, 1, 1], [1, 1 + k, 1], [1, 1, 1]]
     return cv2.undistort(pixels, camera, np.array([k, 0, 0, 0]), None, zoomed)
-
-
-def turned(pixels):
-    return pixels[::-1, ::-1].copy()

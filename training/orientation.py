@@ -17,7 +17,7 @@ from .shadows import scenes
 FIRST_SEED = 100_000
 """Far from the seeds of the scenes that are scored."""
 BUILT, OPEN = 400, 200
-RIDGE = 0.02
+RIDGE = 0.1
 
 
 def examples() -> np.ndarray:

@@ -49,6 +49,12 @@ class Wall(Family):
     drift: Floats
     """How the point moves for each unit of barrel distortion that is undone."""
 
+    @property
+    def weight(self) -> float:
+        """Its corners, discounted where it could be clutter or a rail."""
+        pure, tall = np.interp(self.purity, [0.6, 0.92], [0, 1]), np.interp(self.rows, [2, 6], [0, 1])
+        return float(self.corners * pure * tall)
+
 
 @dataclass(frozen=True, eq=False)
 class Structure:

@@ -23,6 +23,7 @@ from ..observe.perspective.orientation import orientation
 from ..observe.perspective.structure import structure
 from ..observe.scene import Scene
 from ..observe.weights import DINOV2
+from .floating import verify_floating
 from .things import verify_things
 
 logger = logging.getLogger(__name__)
@@ -38,6 +39,9 @@ def verify(scene: Scene, claims: Claims) -> Findings:
         findings = _joined(_measured(scene, scene_type), described)
     else:
         findings = _joined(_measured(scene, scene_type), _which_way_up(scene))
+        # A portrait shows no ground for anything to stand on.
+        if scene_type != "portrait":
+            findings = _joined(findings, verify_floating(scene))
     if backend == "hybrid":
         findings = _with_second_opinion(scene, findings)
     if claims.depth_relations:

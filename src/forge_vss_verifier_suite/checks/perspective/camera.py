@@ -5,25 +5,28 @@ from ...domain.outcomes import Outcome, failed, held, not_applicable, passed, vi
 from ...domain.structure import Structure
 
 KIND = "camera_angle"
-CLEAR, MARGINAL = 0.45, 0.15
-UNBUILT = 0.5
-"""Without verticals this much only raises doubt: a view straight down has no right way up."""
+CLEAR, MARGINAL = 0.4, 0.05
+UPRIGHT = -0.2
+UNBUILT = 0.35
+"""Without walls this much only raises doubt: a view straight down has no right way up."""
 SKY_BONUS = 0.3
-FEWEST_CORNERS = 10
+LEAST_WALL = 5
+FEWEST_SEGMENTS = 10
 
 
 def check_camera_angle(orientation: Orientation, structure: Structure, sky: Sky) -> Outcome:
     """FAIL needs two witnesses: the learned score, and walls which show that the camera looks sideways."""
-    built = sum(wall.corners for wall in structure.walls) >= FEWEST_CORNERS
+    built = sum(wall.weight for wall in structure.walls) >= LEAST_WALL
     sky_below = sky.blue_below > 0.05 and sky.blue_above < 0.01
     score = orientation.upside_down + SKY_BONUS * sky_below
     reason, turn = (
         ("upside_down", "upside down") if score >= orientation.sideways else ("sideways", "on its side")
     )
     score = max(score, orientation.sideways)
-    if score < (MARGINAL if built else UNBUILT):
-        if score > -MARGINAL:
-            return not_applicable(KIND, "Nothing in the picture shows which way is up.", reason="no_cue")
+    doubtful = MARGINAL if built else UNBUILT
+    if _featureless(structure) or UPRIGHT < score < doubtful:
+        return not_applicable(KIND, "Nothing in the picture shows which way is up.", reason="no_cue")
+    if score < doubtful:
         message = "The picture is the right way up."
         return passed(KIND, message, 0.5 - 0.3 * score, expected="upright", measured="upright")
     clear = built and score >= CLEAR
@@ -39,3 +42,9 @@ def check_camera_angle(orientation: Orientation, structure: Structure, sky: Sky)
     )
     report, confidence = (failed, 0.6 + 0.25 * score) if clear else (held, 0.4)
     return report(KIND, [found], confidence, expected="upright", measured=reason)
+
+
+def _featureless(structure: Structure) -> bool:
+    """Blank, or plain stripes: the learned score means nothing there."""
+    striped = len(structure.families[0].segments) if structure.families else 0
+    return len(structure.segments) - striped < FEWEST_SEGMENTS

@@ -25,12 +25,12 @@ EXPECTED = f"within {2 * OFF_DEG:g} degrees"
 
 def check_shared_horizon(structure: Structure) -> Outcome:
     """The picture gets the horizon and lens that suit it best, so no crop or wide angle counts against it."""
-    walls = [wall for wall in structure.walls if _weight(wall) >= LEAST_WEIGHT]
+    walls = [wall for wall in structure.walls if wall.weight >= LEAST_WEIGHT]
     if structure.zenith is None or len(walls) < 2:
         message = "Fewer than two walls show level lines, so there are no horizons to compare."
         return not_applicable(KIND, message, reason="too_few_walls")
     horizons = possible_horizons(structure.zenith, structure.frame)
-    weights = np.array([_weight(wall) * _unlike_stairs(wall, structure.horizon) for wall in walls])
+    weights = np.array([wall.weight * _unlike_stairs(wall, structure.horizon) for wall in walls])
     excess = np.array([_excess(wall, horizons) for wall in walls])
     against = weights @ (excess > OFF_DEG)
     if against.min() >= MARGINAL:
@@ -46,17 +46,10 @@ def check_shared_horizon(structure: Structure) -> Outcome:
     return passed(KIND, message, confidence, expected=EXPECTED, measured=round(gap, 1))
 
 
-def _weight(wall: Wall) -> float:
-    """Its corners, discounted where it could be clutter or a stair rail."""
-    return float(
-        wall.corners * np.interp(wall.purity, [0.6, 0.92], [0, 1]) * np.interp(wall.rows, [2, 6], [0, 1])
-    )
-
-
 def _unlike_stairs(wall: Wall, horizon: Floats | None) -> float:
-    """Stairs, braces and gables climb at 30 degrees or more, so lines that steep need more corners."""
+    """Stairs, braces and gables climb at 30 degrees or more, so such lines count only as a tall stack."""
     climb = 0 if horizon is None else np.degrees(wall.elevations(horizon)[0])
-    return float(np.interp(climb, [24, 32], [1, 0.3]))
+    return float(np.interp(climb, [24, 30], [1, np.interp(wall.rows, [6, 12], [0, 0.3])]))
 
 
 def _excess(wall: Wall, horizons: Floats) -> Floats:
@@ -76,13 +69,13 @@ def _backing(structure: Structure, walls: list[Wall], agreement: Floats) -> Floa
     loose = loose[~np.isin(loose.ends[:, 0], walled)]
     points = np.array([wall.point for wall in walls])
     joining = (loose.support(points) > 2) @ loose.lengths
-    own = np.sqrt([min(_weight(wall), 30) / 30 for wall in walls])
+    own = np.sqrt([min(wall.weight, 30) / 30 for wall in walls])
     return np.asarray(own @ agreement + (np.sqrt(joining)[:, None] * agreement).max(axis=0))
 
 
 def _disagreement(structure: Structure, horizons: Floats, walls: list[Wall], *, clear: bool) -> Outcome:
     angles, errors = np.degrees([wall.elevations(horizons) for wall in walls]).transpose(1, 0, 2)
-    weights = np.sqrt([_weight(wall) for wall in walls])
+    weights = np.sqrt([wall.weight for wall in walls])
     agreement = np.exp(-(angles**2) / (2 * (errors**2 + 1)))
     backing = _backing(structure, walls, agreement)
     best = backing.argmax()

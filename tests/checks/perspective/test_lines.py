@@ -1,0 +1,117 @@
+from dataclasses import replace
+from functools import cache
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from benchmarks import warps
+from forge_vss_verifier_suite.checks.perspective.horizon import check_shared_horizon
+from forge_vss_verifier_suite.checks.perspective.surface import check_surfaces
+from forge_vss_verifier_suite.domain.geometry import Size
+from forge_vss_verifier_suite.domain.lines import Frame, Segments
+from forge_vss_verifier_suite.domain.structure import Wall
+from tests.support.walls import WIDTH, Street, measured
+
+CHECKS = (check_shared_horizon, check_surfaces)
+FLIP = np.array([-1, 1, 1])
+
+
+@cache
+def structure_of(street):
+    return measured(street.pixels())
+
+
+def verdicts(structure):
+    return [check(structure).check["verdict"] for check in CHECKS]
+
+
+@pytest.mark.parametrize(
+    "street",
+    [
+        Street(),
+        Street(turn=-15),
+        Street(hill=8),
+        Street(stairs=True),
+        Street(pitch=18, roll=12),
+        Street(pitch=0),
+    ],
+)
+def test_turned_walls_hills_stairs_and_a_tilted_camera_are_no_faults(street):
+    assert verdicts(structure_of(street)) == ["PASS", "PASS"]
+
+
+@pytest.mark.parametrize("edit", [warps.cropped, warps.distorted])
+@pytest.mark.parametrize("seed", range(4))
+def test_crops_and_lens_distortion_are_no_faults(edit, seed):
+    pixels = edit(Street(pitch=15, turn=-10).pixels(), np.random.default_rng(seed))
+    assert set(verdicts(measured(pixels))) <= {"PASS", "NOT_APPLICABLE"}
+
+
+@pytest.mark.parametrize("shear", [-14, -8, 8, 14])
+def test_a_wall_drawn_to_another_horizon_fails_with_its_lines_and_error(shear):
+    street = Street(shear=shear)
+    outcome = check_shared_horizon(structure_of(street))
+    (found,) = outcome.violations
+    culprit, other = found["families"]
+
+    assert (outcome.check["verdict"], found["type"]) == ("FAIL", "vanishing_point_conflict")
+    assert found["error_deg"] == pytest.approx(abs(shear), abs=1.5)
+    assert culprit["bbox_xyxy"][2] < WIDTH / 2 < other["bbox_xyxy"][2]
+    for family in (culprit, other):
+        x, y, w = family["vanishing_point"]
+        assert np.dot(family["horizon"], [x / w, y / w, 1]) == pytest.approx(0, abs=5)
+
+
+def test_a_slope_within_the_tolerance_passes():
+    assert check_shared_horizon(structure_of(Street(shear=2))).check["verdict"] == "PASS"
+
+
+def test_a_wall_whose_storeys_fan_out_fails():
+    outcome = check_surfaces(structure_of(Street(fan=8, turn=25)))
+    (found,) = outcome.violations
+    assert outcome.check["verdict"] == "FAIL"
+    assert found["expected_convergence"] == "single_vanishing_point"
+    assert found["bbox_xyxy"][2] < WIDTH / 2
+
+
+def mirrored(structure):
+    def segments(given):
+        return Segments(given.ends * [-1, 1, -1, 1], given.pixel)
+
+    def family(given):
+        covariance = given.covariance * np.outer(FLIP, FLIP)
+        moved = replace(
+            given, segments=segments(given.segments), point=given.point * FLIP, covariance=covariance
+        )
+        return replace(moved, drift=given.drift * FLIP) if isinstance(given, Wall) else moved
+
+    return replace(
+        structure,
+        segments=segments(structure.segments),
+        edges=segments(structure.edges),
+        families=tuple(map(family, structure.families)),
+        zenith=family(structure.zenith),
+        walls=tuple(map(family, structure.walls)),
+        horizon=None if structure.horizon is None else structure.horizon * FLIP,
+    )
+
+
+streets = st.builds(
+    Street,
+    pitch=st.integers(-8, 16),
+    roll=st.integers(-8, 8),
+    yaw=st.integers(-12, 12),
+    shear=st.integers(-9, 9),
+    fan=st.sampled_from([0, 0, 3, 6]),
+    turn=st.integers(-15, 20),
+)
+
+
+@settings(max_examples=25, deadline=None, derandomize=True, database=None)
+@given(streets, st.sampled_from([0.25, 1.5, 10]))
+def test_mirroring_or_scaling_a_scene_never_changes_its_verdicts(street, scale):
+    structure = structure_of(street)
+    scaled = replace(structure, frame=Frame(Size(*(round(side * scale) for side in structure.frame.size))))
+    assert verdicts(mirrored(structure)) == verdicts(structure) == verdicts(scaled)
