@@ -40,6 +40,16 @@ def test_a_turned_street_is_an_impossible_camera_angle(verifier, turns, reason):
     assert turns != 2 or result["verdict"] == "FAIL"
 
 
+def test_a_drawing_that_looks_the_same_either_way_up_is_not_upside_down(verifier):
+    pixels = np.full((HEIGHT, WIDTH, 3), 245, np.uint8)
+    for y in np.linspace(-220, 220, 7):
+        cv2.line(pixels, (20, round(240 + y)), (250, round(240 + y * 70 / 300)), (0, 0, 0), 2)
+    for x in np.linspace(70, 300, 5):
+        cv2.line(pixels, *((round(320 - x), round(240 + y * x / 300)) for y in (-220, 220)), (0, 0, 0), 2)
+    result = verifier.verify_perspective_depth(np.minimum(pixels, pixels[::-1, ::-1]))
+    assert (result["verdict"], checks(result)["camera_angle"]) == ("PASS", "NOT_APPLICABLE")
+
+
 @pytest.mark.parametrize("name", ["astronaut", "cat", "coffee", "rocket"])
 def test_photographs_pass(verifier, examples, name):
     assert verifier.verify_perspective_depth(examples / f"{name}.jpg")["verdict"] == "PASS"

@@ -60,8 +60,8 @@ def _measured(scene: Scene, scene_type: SceneType | None) -> Findings:
     if horizon is not None and in_open_air(sky, scene_type):
         haze = find_haze(scene.picture, lines.segments, horizon)
     outcomes = [
-        check_shared_horizon(lines),
         check_surfaces(lines),
+        check_shared_horizon(lines),
         check_horizon(lines, sky, scene_type),
         check_haze(haze),
     ]

@@ -5,9 +5,9 @@ from ...domain.outcomes import Outcome, failed, held, not_applicable, passed, vi
 from ...domain.structure import Structure
 
 KIND = "camera_angle"
-CLEAR, MARGINAL = 0.4, 0.05
+CLEAR, MARGINAL = 0.45, 0.24
 UPRIGHT = -0.2
-UNBUILT = 0.35
+UNBUILT = 0.4
 """Without walls this much only raises doubt: a view straight down has no right way up."""
 SKY_BONUS = 0.3
 LEAST_WALL = 5

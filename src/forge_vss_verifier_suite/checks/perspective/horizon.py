@@ -6,7 +6,7 @@ import numpy as np
 
 from ...domain.lines import Floats
 from ...domain.outcomes import Outcome, failed, held, not_applicable, passed
-from ...domain.structure import Structure, Wall, possible_horizons
+from ...domain.structure import Family, Structure, Wall, possible_horizons
 from .conflict import conflict, family_record
 
 KIND = "shared_horizon"
@@ -34,7 +34,7 @@ def check_shared_horizon(structure: Structure) -> Outcome:
     excess = np.array([_excess(wall, horizons) for wall in walls])
     against = weights @ (excess > OFF_DEG)
     if against.min() >= MARGINAL:
-        return _disagreement(structure, horizons, walls, clear=against.min() >= CLEAR)
+        return _disagreement(structure, structure.zenith, horizons, walls, clear=against.min() >= CLEAR)
     agreeing = excess[:, against.argmin()] <= OFF_DEG
     gap = 2 * float(excess[agreeing].max(axis=0).min())
     confidence = 0.5 + 0.01 * np.sort(weights)[-2]
@@ -73,11 +73,21 @@ def _backing(structure: Structure, walls: list[Wall], agreement: Floats) -> Floa
     return np.asarray(own @ agreement + (np.sqrt(joining)[:, None] * agreement).max(axis=0))
 
 
-def _disagreement(structure: Structure, horizons: Floats, walls: list[Wall], *, clear: bool) -> Outcome:
+def _usual(zenith: Family, horizons: Floats) -> Floats:
+    """From 0 to 1, how well each horizon suits an uncropped picture. It only helps to place blame."""
+    x, y, w = zenith.point * np.copysign(1, zenith.point[1])
+    offsets = np.array([0.45, 1.3]) ** 2 * w / np.hypot(x, y)
+    beyond = horizons[:, 2] - horizons[:, 2].clip(offsets.min(), offsets.max())
+    return np.asarray(np.exp(-((beyond / 0.05) ** 2)))
+
+
+def _disagreement(
+    structure: Structure, zenith: Family, horizons: Floats, walls: list[Wall], *, clear: bool
+) -> Outcome:
     angles, errors = np.degrees([wall.elevations(horizons) for wall in walls]).transpose(1, 0, 2)
     weights = np.sqrt([wall.weight for wall in walls])
     agreement = np.exp(-(angles**2) / (2 * (errors**2 + 1)))
-    backing = _backing(structure, walls, agreement)
+    backing = _backing(structure, walls, agreement) + _usual(zenith, horizons) / 2
     best = backing.argmax()
     at_fault = (weights * np.clip(angles - SIGMAS * errors, 0, 4 * OFF_DEG)[:, best]).argmax()
     # The best witness agrees with that horizon and is the hardest to reconcile with the culprit.

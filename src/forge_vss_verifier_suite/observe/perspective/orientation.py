@@ -7,15 +7,26 @@ import numpy as np
 
 from ...domain.bearings import Orientation
 from ...domain.lines import Floats
-from ..features import Features, features
+from ..features import Features, embed, features
 from ..scene import Scene
 
 HEAD = Path(__file__).with_name("orientation.npy")
 """One row for each field of `Orientation`, over the entries of `pooled`."""
+QUARTER_TURNS = (2, 1)
+"""That undo each row's turn, or for a sideways picture at least make it no longer sideways."""
+SECOND_LOOK = -0.1
 
 
 def orientation(scene: Scene) -> Orientation:
-    return Orientation(*map(float, _head() @ pooled(scene.get(features))))
+    """A suspect picture is turned and scored again, which cancels the head's bias on unfamiliar styles.
+
+    One that looks the same either way up, such as a diagram or a view straight down, then scores 0.
+    """
+    scores = _head() @ pooled(scene.get(features))
+    for k in np.flatnonzero(scores > SECOND_LOOK):
+        turned = np.rot90(scene.picture.pixels, QUARTER_TURNS[k]).copy()
+        scores[k] = (scores[k] - _head()[k] @ pooled(embed(scene.sources.networks, turned))) / 2
+    return Orientation(*map(float, scores))
 
 
 def pooled(patches: Features) -> Floats:
