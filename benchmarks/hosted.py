@@ -6,16 +6,21 @@ DATA/counting holds labelled folders. The model is a stand-in on loopback, so no
 """
 
 import argparse
+import math
 import os
 import statistics
 import tempfile
 import time
+from collections.abc import Callable
 from pathlib import Path
 
 from PIL import Image
 
 from forge_vss_verifier_suite import Claims, Verifier
 from forge_vss_verifier_suite.judge.seam import judge_frames
+from forge_vss_verifier_suite.media.image import load_image
+from forge_vss_verifier_suite.observe.perspective.structure import structure
+from forge_vss_verifier_suite.observe.scene import Scene
 from tests.support.hosted import hosted, scattered
 from tests.support.model_server import ModelServer, reply, sees
 
@@ -44,15 +49,24 @@ def overhead(server: ModelServer, scratch: Path) -> None:
         for name, call in calls.items():
             call()
             server.requests.clear()
-            walls, cpus = [], []
-            for _ in range(REPEATS):
-                wall, cpu = time.perf_counter(), time.process_time()
-                call()
-                walls.append(time.perf_counter() - wall - MODEL_S)
-                cpus.append(time.process_time() - cpu)
-            wall, cpu = (1000 * statistics.median(times) for times in (walls, cpus))
+            wall, cpu = median_ms(call)
+            wall -= 1000 * MODEL_S
             sent = len(server.requests) / REPEATS
             print(f"{name + ', ' + model.partition(':')[0]:<34}{wall:>6.0f}{cpu:>6.0f}{sent:>7.1f}")
+    scene = Scene(load_image(photo), verifier.sources, math.inf)
+    wall, cpu = median_ms(lambda: structure(scene))
+    print(f"{'line geometry, within the suite':<34}{wall:>6.0f}{cpu:>6.0f}")
+
+
+def median_ms(call: Callable[[], object]) -> tuple[float, float]:
+    """Wall time and CPU time."""
+    walls, cpus = [], []
+    for _ in range(REPEATS):
+        wall, cpu = time.perf_counter(), time.process_time()
+        call()
+        walls.append(time.perf_counter() - wall)
+        cpus.append(time.process_time() - cpu)
+    return 1000 * statistics.median(walls), 1000 * statistics.median(cpus)
 
 
 def savings(server: ModelServer, data: Path) -> None:

@@ -1,11 +1,14 @@
 """Objects and their shadows, as points for the same geometry that tests local measurements."""
 
+from concurrent.futures import ThreadPoolExecutor
+
 from pydantic import BaseModel, Field
 
 from ...domain.shadows import ShadowPair, Shadows
 from ..scene import Scene
 from .asking import MAX_ITEMS, Asker, RawBox, RawPoint, Words
 from .canvas import Coordinates
+from .remarks import remarks
 
 MAX_PAIRS = 8
 SURE, UNSURE = 0.9, 0.4
@@ -42,7 +45,11 @@ class _Pairs(BaseModel):
 
 
 def shadows(scene: Scene) -> Shadows:
-    return scene.get(_shadows)
+    with ThreadPoolExecutor(1) as beside:
+        if scene.sources.backend == "hosted":
+            # The shadow verifier wants these next. The scene keeps the answer, or the failure, until then.
+            beside.submit(remarks, scene)
+        return scene.get(_shadows)
 
 
 def _shadows(scene: Scene) -> Shadows:
