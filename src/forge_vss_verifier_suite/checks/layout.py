@@ -72,10 +72,10 @@ def _under(subject: Box, target: Box, slack: float) -> float:
 
 def _beside(subject: Box, target: Box, slack: float) -> float:
     level = _ramp(_span_within(subject.y0, subject.y1, target.y0, target.y1), -0.5, 0.3)
-    apart = _ramp(_span_within(subject.x0, subject.x1, target.x0, target.x1), 1.0, 0.5)
+    sideways = abs(subject.centre.x - target.centre.x) / max(subject.width, target.width, 1e-9)
     gap = max(subject.x0 - target.x1, target.x0 - subject.x1) - slack * target.width
     reach = max(subject.width, subject.height, target.width, target.height, 1e-9)
-    return 0.95 * level * (0.2 + 0.8 * apart) * _ramp(gap / reach, 2.5, 0.7)
+    return 0.95 * level * (0.3 + 0.7 * _ramp(sideways, 0.1, 0.45)) * _ramp(gap / reach, 2.5, 0.7)
 
 
 def _in_front_of(subject: Box, target: Box, slack: float) -> float:
