@@ -14,6 +14,7 @@ from .conflict import conflict, family_record
 KIND = "surface_convergence"
 SHORTEST_PX = 8
 FEWEST_EDGES = 8
+FEWEST_STRAYS = 5
 MOST_EDGES = 400
 FEWEST_IN_COLUMN = 4
 COLUMN_HEIGHT = 0.25
@@ -32,7 +33,7 @@ def check_surfaces(structure: Structure) -> Outcome:
     stray = np.abs(misses) > np.maximum(STRAY[0], SIGMAS * edges.noise)
     patches = np.linalg.norm(edges.middles[:, None] - edges.middles, axis=-1) < PATCH_RADIUS
     counts = (patches & stray).sum(axis=1)
-    weights = counts**2 / patches.sum(axis=1)
+    weights = (counts >= FEWEST_STRAYS) * counts**2 / patches.sum(axis=1)
     if weights.max() >= MARGINAL:
         patch = patches[weights.argmax()]
         return _disagreement(
