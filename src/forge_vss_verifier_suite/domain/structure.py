@@ -27,6 +27,11 @@ class Family:
         """The standard error of the point, in radians."""
         return float(np.sqrt(np.trace(self.covariance)))
 
+    @property
+    def downwards(self) -> Floats:
+        """Of the point's two homogeneous forms, the one with y >= 0."""
+        return np.asarray(self.point * np.copysign(1, self.point[1]))
+
     def elevations(self, horizons: Floats) -> tuple[Floats, Floats]:
         """The angle between the point and each of K lines, and its standard error, in radians."""
         depth = np.linalg.norm(self.point * (1, 1, NORMAL_LENS))
@@ -74,7 +79,7 @@ class Structure:
         """The camera's roll and pitch in radians, if its principal point is central."""
         if self.zenith is None or self.horizon is None:
             return None
-        x, y, w = self.zenith.point * np.copysign(1, self.zenith.point[1])
+        x, y, w = self.zenith.downwards
         # The horizon lies f tan(pitch) below the middle, and the zenith f / tan(pitch) above it.
         drop = -self.horizon[2]
         squared = -drop * w / np.hypot(x, y)
@@ -88,7 +93,7 @@ def possible_horizons(zenith: Family, frame: Frame) -> Floats:
     The horizon is at right angles to the line from the principal point to the zenith. A crop can put the
     principal point anywhere across the picture, and the focal length is unknown.
     """
-    x, y, w = zenith.point * np.copysign(1, zenith.point[1])
+    x, y, w = zenith.downwards
     across = np.arctan2(x - w * frame.half[0] * np.array([-1, 1]), y)
     slack = np.radians(0.5) + 2 * np.sqrt(zenith.covariance[0, 0])
     tilts = np.linspace(across.min() - slack, across.max() + slack, 15)

@@ -15,7 +15,7 @@ OFF_DEG = 2.0
 """A wall further than this from a horizon, beyond its noise, speaks against it."""
 BARRELS = (0.0, 0.08, 0.16)
 """The lens distortions that a picture is allowed. The last moves the corners of a 4:3 picture by 6%."""
-CLEAR, MARGINAL = 13.0, 7.0
+CLEAR, MARGINAL = 15.0, 6.5
 """The weight of the walls that speak against even the best horizon."""
 LEAST_WEIGHT = 2.0
 DECISIVE = 1.3
@@ -75,7 +75,7 @@ def _backing(structure: Structure, walls: list[Wall], agreement: Floats) -> Floa
 
 def _usual(zenith: Family, horizons: Floats) -> Floats:
     """From 0 to 1, how well each horizon suits an uncropped picture. It only helps to place blame."""
-    x, y, w = zenith.point * np.copysign(1, zenith.point[1])
+    x, y, w = zenith.downwards
     offsets = np.array([0.45, 1.3]) ** 2 * w / np.hypot(x, y)
     beyond = horizons[:, 2] - horizons[:, 2].clip(offsets.min(), offsets.max())
     return np.asarray(np.exp(-((beyond / 0.05) ** 2)))

@@ -20,7 +20,7 @@ FEWEST_IN_COLUMN = 4
 COLUMN_HEIGHT = 0.25
 STRAY = np.radians([1.5, 14])
 """An edge further off than the second is a diagonal by design, such as a brace, a gable or a shadow."""
-SIGMAS = 2.0
+SIGMAS = 2.6
 PATCH_RADIUS = 0.2
 CLEAR, MARGINAL = 12.0, 2.5
 """The number of stray edges in a patch, times their share of it."""

@@ -50,13 +50,14 @@ def find_walls(across: Segments, corners: Counts) -> list[Wall]:
             points, _ = refine(across, points, shares(across.support(points) * within))
         support = across.support(points) * within
     owner = _owners(support, cells)
-    walls = [
-        _wall(
-            across[mine], point, corners[mine], _purity(across, cells, mine * corners, support[k] > CLUTTER)
-        )
-        for k, point in enumerate(points)
-        if corners[mine := owner == k].sum() >= FEWEST_CORNERS
-    ]
+    walls, unclaimed = [], corners
+    for k in np.argsort(-support.sum(axis=1), kind="stable"):
+        mine, agreeing = owner == k, support[k] > CLUTTER
+        if unclaimed[mine].sum() >= FEWEST_CORNERS:
+            purity = _purity(across, cells, mine * corners, agreeing)
+            walls.append(_wall(across[mine], points[k], unclaimed[mine], purity))
+            # A wall's noisiest edges can fit another point better by chance. They make no second wall.
+            unclaimed = unclaimed * ~agreeing
     return sorted(walls, key=lambda wall: -wall.corners)
 
 
