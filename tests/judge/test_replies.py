@@ -71,3 +71,31 @@ def test_a_doubtful_reply_is_not_repaired(text):
 
 def test_an_answer_given_twice_is_one_answer():
     assert read_json('{"a": 1}\nThat is:\n```json\n{"a":1}\n```') == {"a": 1}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "I'm sorry, I can\N{RIGHT SINGLE QUOTATION MARK}t see any image. []",
+        'I cannot identify people in photos, so the list is empty: {"objects": []}',
+        '{"issues": []}\nI am unable to view the frames.',
+        'No image was attached.\n```json\n{"objects": []}\n```',
+        '{"objects": [], "error": "the image could not be loaded"}',
+    ],
+)
+def test_an_empty_answer_from_a_model_that_did_not_look_is_no_answer(text):
+    with pytest.raises(UnreadableReply):
+        read_json(text)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'I cannot see any dogs in the image. {"objects": []}',
+        'I could not identify any faults. {"objects": []}',
+        '{"objects": [], "error": null}',
+        '{"objects": [], "note": "a sign reads: I cannot help you"}',
+    ],
+)
+def test_having_seen_none_is_an_answer(text):
+    assert read_json(text)["objects"] == []

@@ -13,6 +13,16 @@ from .errors import UnreadableReply
 _OPENING = re.compile(r"""\{\s*(?:["'}]|\w+\s*:|\Z)|\[\s*(?:["{\[\]]|\Z)""")
 _REASONING_END = re.compile(r"</think(?:ing)?>")
 _REASONING_START = re.compile(r"<think(?:ing)?>")
+# A model that will not or cannot look often adds the empty answer that it was asked for.
+# "I cannot see any dogs" is an observation, and is not matched.
+_PICTURE = r"(?:image|picture|photo|frame|attachment)s?"
+_DECLINING = re.compile(
+    r"\bI(?: cannot| (?:can|won|couldn|don).t| (?:will|could|do) not|(?:.m| am| was) (?:unable|not able) to) "
+    r"(?:help|assist|comply|analy[sz]e|process|identify(?! any)"
+    rf"|(?:see|view|access|open|load) (?:(?:the|an|any|this|these|your) )?{_PICTURE})\b"
+    rf"|\bno {_PICTURE} (?:\w+ ){{0,2}}(?:attached|provided|received)\b",
+    re.IGNORECASE,
+)
 
 
 def final_text(text: str) -> str:
@@ -27,8 +37,9 @@ def json_values(text: str) -> list[Any]:
     """Each top-level object or array in the final answer, in order, with exact repeats left out."""
     final = final_text(text)
     values: dict[str, Any] = {}
-    position = 0
+    position, prose = 0, []
     while opening := _OPENING.search(final, position):
+        prose.append(final[position : opening.start()])
         try:
             value, position = _DECODER.raw_decode(final, opening.start())
             values[json.dumps(value, allow_nan=False)] = value
@@ -36,6 +47,10 @@ def json_values(text: str) -> list[Any]:
             raise
         except (ValueError, RecursionError):
             raise UnreadableReply("the reply's JSON is cut off or malformed") from None
+    if values and any(map(_DECLINING.search, [*prose, final[position:]])):
+        raise UnreadableReply("the model says that it did not look")
+    if any(isinstance(value, dict) and value.get("error") for value in values.values()):
+        raise UnreadableReply("the reply reports an error")
     return list(values.values())
 
 
