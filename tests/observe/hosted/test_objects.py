@@ -66,6 +66,9 @@ def test_an_unreported_colour_is_not_assumed(server):
         (["oiseau", "oiseau"], "HOLD"),
         (["bird", "tiny bird"], "HOLD"),
         (["dog", "dog"], "FAIL"),
+        (["2 birds"], "HOLD"),
+        (["bird", "a flock of birds"], "HOLD"),
+        (["bird", "bird", "row of trees"], "PASS"),
     ],
 )
 def test_a_label_in_other_words_is_never_taken_for_absence(server, labels, verdict):

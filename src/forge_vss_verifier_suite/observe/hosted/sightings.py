@@ -1,6 +1,7 @@
 """The request that locates every named thing, and the reading of its reply."""
 
 import json
+import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -23,6 +24,12 @@ LOOP_REPEATS = 4
 LOOP_STEPS = 12
 _STEP_SLACK = 1.5
 SAME_THING_IOU = 0.85
+# One box around "3 dogs" or "a flock of birds" is not one of them.
+_SEVERAL = re.compile(
+    r"(?:[2-9]|[1-9]\d+|two|three|four|five|six|seven|eight|nine|ten|several|many|multiple"
+    r"|(?:a )?(?:group|pair|flock|herd|crowd|bunch|pile|stack|row) of) ",
+    re.IGNORECASE,
+)
 
 _TASK = """\
 Locate every instance of each of these labels: {labels}. Give each instance a box of its own, never one box \
@@ -84,7 +91,11 @@ def _sightings(nouns: Sequence[str], reply: _Things, coordinates: Coordinates) -
     for noun in nouns:
         own = _once_each([thing for thing, matches in named if noun in matches])
         maybe = [thing for thing in strays if _may_be(_noun(thing.label), noun, bool(own))]
-        if not _looping([thing.bbox_2d for thing in own + maybe]):
+        grouped = any(
+            _SEVERAL.match(thing.label) and _may_be(_noun(_SEVERAL.sub("", thing.label, 1)), noun, bool(own))
+            for thing in strays
+        )
+        if not grouped and not _looping([thing.bbox_2d for thing in own + maybe]):
             sightings[noun] = [
                 *(_sighting(thing, _doubt(thing), nouns, coordinates) for thing in own),
                 *(_sighting(thing, "neighbouring_label", nouns, coordinates) for thing in maybe),
