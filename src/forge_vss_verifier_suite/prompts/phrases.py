@@ -13,6 +13,7 @@ from .tokens import Token
 _MARKS = (",", ".")
 _LONGEST_QUANTITY = 6
 _LONGEST_PHRASE = 12
+_RARE_IN_LETTERING = ("beside", "behind", "in_front_of", "left_of", "right_of")
 _ALSO_MODIFIERS = nouns.words(
     "baby adult lemon olive rose cherry lime peach salmon glass stone marble brick crystal"
 )
@@ -125,11 +126,13 @@ class _Splitter:
         end = i + 1
         if self._text(end) not in _MARKS:
             end += max(self.quantities[end].size, 1)
-        while self._text(end) not in _MARKS and (lettering or not self._picture_resumes(end)):
+        while self._text(end) not in _MARKS and not self._picture_resumes(end, lettering):
             end += 1
         return end
 
-    def _picture_resumes(self, i: int) -> bool:
+    def _picture_resumes(self, i: int, lettering: bool) -> bool:
+        if lettering:
+            return grammar.RELATIONS.get(self._text(i)) in _RARE_IN_LETTERING and self._starts_quantity(i + 1)
         return self._starts_quantity(i) or self._text(i) in grammar.AT_REST - {"and"}
 
     def _credit_at(self, i: int) -> bool:
