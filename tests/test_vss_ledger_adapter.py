@@ -150,6 +150,18 @@ def test_shadows_are_tested_against_every_light(lamps, lights):
     assert read_ledger(ledger(entities)).claims.light_source_count == lights
 
 
+@pytest.mark.parametrize(
+    ("entities", "unsupported", "verdict"),
+    [([], ["un perro"], "HOLD"), ([], [], "PASS"), ([entity("cat")], ["8k"], "PASS")],
+)
+def test_a_ledger_of_unsupported_claims_alone_passes_no_picture(
+    verifier, examples, entities, unsupported, verdict
+):
+    given = ledger(entities, unsupported_claims=unsupported)
+    result = verifier.run_verifier_suite(examples / "cat.jpg", given, ["count_containment"])
+    assert result["verdict"] == verdict
+
+
 def test_a_ledger_too_long_for_one_call_is_refused():
     with pytest.raises(LedgerError, match="At most 200"):
         read_ledger(ledger([entity("cat", number=n) for n in range(201)]))

@@ -113,6 +113,7 @@ def read_ledger(ledger: object) -> LedgerOrder:
             for a in _sent_to("shadow_light", valid)
         ),
         light_source_count=min(max(lights, 1), MAX_LIGHTS),
+        unread=int(bool(valid.unsupported_claims) and not valid.entities),
     )
     unrouted = [
         UnroutedAssertion(
