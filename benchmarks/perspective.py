@@ -74,6 +74,8 @@ def main() -> None:
 
     def score(rows: list[str], image: Path | np.ndarray) -> dict:
         result = verify(image)
+        if result["verdict"] == "ERROR":
+            raise SystemExit(result["message"])
         for row in rows:
             verdicts[row][result["verdict"]] += 1
             causes[row].update(c["kind"] for c in result["checks"] if c["verdict"] in ("HOLD", "FAIL"))

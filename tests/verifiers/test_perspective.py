@@ -2,7 +2,7 @@ import cv2
 import numpy as np
 import pytest
 
-from forge_vss_verifier_suite import Verifier
+from forge_vss_verifier_suite import Claims, Verifier
 from forge_vss_verifier_suite.domain.errors import SourceError
 from forge_vss_verifier_suite.observe.networks import Networks
 from tests.support.walls import HEIGHT, WIDTH, Street
@@ -119,3 +119,17 @@ def test_without_weights_lines_are_still_measured_and_the_rest_holds(monkeypatch
     result = Verifier().verify_perspective_depth(Street().pixels())
     assert (result["verdict"], kinds(result)) == ("HOLD", [])
     assert (checks(result)["shared_horizon"], checks(result)["camera_angle"]) == ("PASS", "HOLD")
+
+
+@pytest.mark.parametrize(("scene_type", "looked_for"), [(None, True), ("portrait", False)])
+def test_floating_objects_are_looked_for_except_in_portraits(verifier, examples, scene_type, looked_for):
+    result = verifier.verify_perspective_depth(examples / "astronaut.jpg", scene_type)
+    assert ("floating_object" in checks(result)) is looked_for
+
+
+def test_a_depth_relation_is_compared_with_the_picture(verifier, examples):
+    absent = Claims.from_arguments(containment_assertions={"cat": "behind_bus"}).relations
+    result = verifier.verify(
+        examples / "cat.jpg", Claims(depth_relations=absent), verifiers=["perspective_depth"]
+    )
+    assert kinds(result["verifier_results"]["perspective_depth"]) == ["relation_unmet"]

@@ -64,11 +64,14 @@ def _backing(structure: Structure, walls: list[Wall], agreement: Floats) -> Floa
 
     A wall counts only so much however many bricks it has.
     """
-    walled = np.concatenate([wall.segments.ends[:, 0] for wall in structure.walls])
-    loose = structure.segments[structure.segments.lengths > 0.05]
-    loose = loose[~np.isin(loose.ends[:, 0], walled)]
-    points = np.array([wall.point for wall in walls])
-    joining = (loose.support(points) > 2) @ loose.lengths
+    walled = np.concatenate([wall.segments.ends[:, 0] for wall in walls])
+    segments = structure.segments
+    loose = segments[(segments.lengths > 0.05) & ~np.isin(segments.ends[:, 0], walled)]
+    points = np.array([wall.point * np.copysign(1, wall.point[2]) for wall in walls])
+    across, down = (points[:, None, 2:] * loose.middles - points[:, None, :2]).transpose(2, 0, 1)
+    # Lines on the ground lie under the point. Those above it may be the wall's own roofline.
+    trust = np.select([down > np.abs(across), down > 0], [3, 1], 0.2)
+    joining = (trust * (loose.support(points) > 2)) @ loose.lengths
     own = np.sqrt([min(wall.weight, 30) / 30 for wall in walls])
     return np.asarray(own @ agreement + (np.sqrt(joining)[:, None] * agreement).max(axis=0))
 
