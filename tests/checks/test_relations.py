@@ -119,3 +119,9 @@ def test_mirroring_or_scaling_a_scene_never_changes_its_verdict(apple, bowl, rel
 def test_a_thing_that_is_barely_seen_fails_no_relation():
     faint = Evidence({"bowl": Census((Instance(BOWL, 0.6),))})
     assert verdict("left_of", [RIGHT], evidence=faint) == "HOLD"
+
+
+def test_one_subject_that_is_said_to_be_inside_does_not_speak_for_two():
+    said = Evidence(holding={Holds("apple", "inside", "bowl"): 1})
+    verdicts = [verdict("inside", [WITHIN, WITHIN], belief=0.95, count=n, evidence=said) for n in (1, 2)]
+    assert verdicts == ["PASS", "FAIL"]

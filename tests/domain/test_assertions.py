@@ -26,6 +26,12 @@ from forge_vss_verifier_suite.domain.vocabulary import COCO_CLASSES
         ("Gray  car", "car", "grey"),
         ("cactus", "cactus", None),
         ("pasta", "pasta", None),
+        ("gloves", "glove", None),
+        ("maple leaves", "maple leaf", None),
+        ("cookies", "cookie", None),
+        ("police", "police", None),
+        ("red pandas", "red panda", None),
+        ("glasses", "glasses", None),
         ("boxes", "box", None),
         ("cups of tea", "cup of tea", None),
     ],
@@ -88,3 +94,9 @@ def test_a_wrong_argument_is_named(argument, value):
 def test_typed_assertions_may_not_contradict_each_other():
     with pytest.raises(ValueError, match="two different counts"):
         Claims.from_text(["cat=1", "cat=2"], [])
+
+
+def test_a_later_count_replaces_an_earlier_one_unless_both_are_to_hold():
+    three, two = Claims.from_text(["apples=3"], ["apples=in_bowl"]), Claims.from_text(["apple=2"], [])
+    assert ((three + two).counts, (three + two).relations[0].subjects) == (two.counts, 2)
+    assert (three & two).counts == three.counts + two.counts

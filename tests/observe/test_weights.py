@@ -55,3 +55,9 @@ def test_a_damaged_compiled_model_is_made_again(examples, tmp_path, monkeypatch)
 def test_the_models_command_says_what_is_on_disk(detr_file):
     shown = CliRunner().invoke(main, ["models", "--weights", str(detr_file.parents[1]), "--json"])
     assert [row["status"] for row in json.loads(shown.stdout)] == ["ok", "missing", "missing"]
+
+
+def test_a_cache_that_cannot_be_written_is_named(examples, tmp_path, monkeypatch):
+    (tmp_path / "file").touch()
+    monkeypatch.setenv("VSS_CACHE", str(tmp_path / "file" / "cache"))
+    assert "VSS_CACHE" in count_cups(examples)["message"]

@@ -87,3 +87,14 @@ def test_a_caller_s_detector_takes_the_place_of_the_built_in_one():
     )
     assert (result["verdict"], result["models"]) == ("PASS", ["widgets"])
     assert result["observations"]["objects"][1]["xyxy"][0] == 2000
+
+
+@pytest.mark.parametrize(
+    ("picture", "subject", "target"),
+    [("astronaut", "person", "spacesuit"), ("coffee", "cup", "kitchen"), ("cat", "cat", "house")],
+)
+def test_clothes_and_surroundings_are_not_failed_for_lack_of_a_box(
+    verifier, examples, picture, subject, target
+):
+    result = verifier.verify_count_containment(examples / f"{picture}.jpg", None, {subject: f"in_{target}"})
+    assert result["verdict"] in ("PASS", "HOLD")

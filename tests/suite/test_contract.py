@@ -169,6 +169,8 @@ def test_a_bad_ledger_fails_closed(examples, bad, code):
 def test_a_verifier_that_is_left_out_is_absent(examples):
     result = vss.run_verifier_suite(examples / "coffee.jpg", verifiers=["shadow_light"])
     assert list(result["verifier_results"]) == ["shadow_light"]
+    result = vss.run_verifier_suite(examples / "coffee.jpg", ledger("dog", "inside", "cup"), ["shadow_light"])
+    assert result["assertions_left_out"] == 3
 
 
 @pytest.mark.parametrize("wrong", [{"verifiers": []}, {"verifiers": ["colour"]}, {"timeout_s": 0}])

@@ -1,6 +1,7 @@
 """Threads, forks, fresh processes, and what they may load or contact."""
 
 import multiprocessing
+import os
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -72,3 +73,28 @@ loaded = [name for name in ("openvino_telemetry", "torch", "openai") if sys.modu
 print(result["overall_verdict"], attempts, loaded)
 """
     assert python(code, examples / "cat.jpg").strip() == "PASS [] []"
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
+def test_a_forked_child_can_use_a_concurrent_verifier_and_exit(examples):
+    code = """
+import os, signal, sys
+from forge_vss_verifier_suite import Verifier
+verifier = Verifier(concurrency=2)
+verifier.verify_count_containment(sys.argv[1], {"cat": 1})
+if os.fork():
+    sys.exit(os.waitstatus_to_exitcode(os.wait()[1]))
+signal.alarm(120)
+print(verifier.verify_count_containment(sys.argv[1], {"cat": 1})["verdict"])
+"""
+    assert python(code, examples / "cat.jpg").strip() == "PASS"
+
+
+def test_a_process_exits_cleanly_after_a_time_out(examples):
+    code = """
+import sys
+from forge_vss_verifier_suite import Claims, Verifier
+claims = Claims.from_arguments({"lamp": 1, "cat": 1})
+print(Verifier().verify(sys.argv[1], claims, timeout_s=0.001)["format_version"])
+"""
+    assert python(code, examples / "cat.jpg").strip() == "1"

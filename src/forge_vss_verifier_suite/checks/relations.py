@@ -11,6 +11,7 @@ from ..domain.labels import Label
 from ..domain.objects import Evidence, Holds, Instance, IsThere, Question, WhatColour, Where, Whereabouts
 from ..domain.outcomes import Outcome, held, passed, unchecked, violation
 from ..domain.results import CheckFields, ViolationFields, ViolationType
+from ..domain.vocabulary import SETTINGS
 from .counts import WAY_OUT
 from .layout import NEEDS_BOXES, NEEDS_WITNESS, RULES
 from .tallies import Tally, census_of, instances_of, together, unmet
@@ -43,7 +44,7 @@ class _End:
         census = census_of(label, evidence)
         if census is None:
             present = evidence.beliefs.get(IsThere(label.noun, label.colour))
-            absent = present is not None and present < _BY_WITNESS
+            absent = present is not None and present < _BY_WITNESS and label.noun not in SETTINGS
             return cls(label, None, present, absent, guesses=evidence.guesses.get(label.noun, ()))
         instances = instances_of(label, census)
         present = 1 - Tally.of([instance.probability for instance in instances], census.missed).chances[0]
@@ -67,9 +68,12 @@ def check_relation(claim: RelationClaim, evidence: Evidence, size: Size, unmet_a
         questions += [Where(noun), *([WhatColour(noun)] if colour else [])]
         if not end.reaches(_CLEAR):
             questions.append(IsThere(noun, colour if end.instances is None else None))
-        if witnessed and other.reaches(0.5) and not end.reaches(0.5):
+        if witnessed and other.reaches(0.5) and not end.reaches(0.5) and noun not in SETTINGS:
             questions.append(Whereabouts(noun))
-    outcome = _decide(claim, subject, target, evidence.beliefs.get(holds), size, unmet_as)
+    belief = evidence.beliefs.get(holds)
+    if belief is not None and 0 < evidence.holding.get(holds, 0) < claim.subjects:
+        belief = 1 - belief  # It was seen to hold, for too few.
+    outcome = _decide(claim, subject, target, belief, size, unmet_as)
     return replace(outcome, questions=tuple(questions))
 
 
@@ -127,6 +131,10 @@ def _chance(claim: RelationClaim, subject: _End, target: _End, belief: float | N
         same_thing = one.iou(other) > 0.9
         return 0.0 if same_thing else RULES[claim.relation](one, other, claim.tolerance)
 
+    def guessed_fit(one: Box, guess: Box) -> float:
+        # A region within the subject is a part of it or of what it wears, and says nothing either way.
+        return 0.5 if guess.share_within(one) > 0.6 else fit(one, guess)
+
     def weighed(boxes_say: float) -> float:
         return boxes_say if belief is None else together(boxes_say, belief)
 
@@ -144,7 +152,7 @@ def _chance(claim: RelationClaim, subject: _End, target: _End, belief: float | N
         return None
     if subject.instances is not None:
         fits = [
-            s.probability * weighed(_guessed((fit(s.box, g.box), g) for g in target.guesses))
+            s.probability * weighed(_guessed((guessed_fit(s.box, g.box), g) for g in target.guesses))
             for s in subject.instances
         ]
         return max(target.present, 0.5) * Tally.of(fits, 0.2 * subject.missed).chance(enough)

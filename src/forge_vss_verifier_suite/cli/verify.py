@@ -65,7 +65,10 @@ def command(
             echo_reading(reading, to_stderr=as_json)
             claims = reading.claims + claims
         assertions = ledger and _ledger_in(ledger)
-        result = Verifier(**settings).run_verifier_suite(image, assertions, verifiers, timeout, also=claims)
+        verifier = Verifier(**settings)
+        if verifier.ladder is None and settings.keys() & {"ladder", "cassettes"}:
+            raise ValueError("--models and --cassettes need --backend hosted or hybrid")
+        result = verifier.run_verifier_suite(image, assertions, verifiers, timeout, also=claims)
     if as_json:
         echo_json(result)
     else:

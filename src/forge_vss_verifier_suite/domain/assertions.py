@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from numbers import Integral
 from typing import Any, Literal, cast, get_args
 
@@ -190,10 +190,19 @@ class Claims:
         return tuple(sorted(paired | {claim.label.noun for claim in self.counts}))
 
     def __add__(self, other: Claims) -> Claims:
-        """The claims of both. A count, scene type or number of lights that `other` states wins."""
-        recounted = {claim.label for claim in other.counts}
+        """The claims of both, where a count in `other` replaces one of the same label."""
+        recounted = {claim.label: max(claim.count.low, 1) for claim in other.counts}
+        counts = tuple(claim for claim in self.counts if claim.label not in recounted)
+        relations = tuple(
+            replace(claim, subjects=min(claim.subjects, recounted.get(claim.subject, claim.subjects)))
+            for claim in self.relations
+        )
+        return replace(self, counts=counts, relations=relations) & other
+
+    def __and__(self, other: Claims) -> Claims:
+        """Every claim of both. A scene type or a number of lights that `other` states wins."""
         return Claims(
-            tuple(claim for claim in self.counts if claim.label not in recounted) + other.counts,
+            tuple(dict.fromkeys(self.counts + other.counts)),
             tuple(dict.fromkeys(self.relations + other.relations)),
             self.depth_relations + other.depth_relations,
             self.light_relations + other.light_relations,

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 
 import inflection
 
-from .vocabulary import NAMES
+from .vocabulary import AWKWARD_PLURALS, COLOURFUL_NAMES, NAMES
 
 COLOURS = ("red", "orange", "yellow", "green", "blue", "purple", "pink", "brown", "black", "white", "grey")
 MAX_LABEL_LENGTH = 100
@@ -32,16 +32,19 @@ class Label:
             raise ValueError(f"a label is a word or phrase of at most {MAX_LABEL_LENGTH} characters")
         if len(words) > 1 and words[0] in ("a", "an", "the"):
             del words[0]
-        colour = _COLOUR_WORDS.get(words[0]) if len(words) > 1 else None
-        return cls(_singular(" ".join(words[1:] if colour else words)), colour, text)
+        name = _singular(words)
+        if len(words) > 1 and words[0] in _COLOUR_WORDS and name not in COLOURFUL_NAMES:
+            return cls(_singular(words[1:]), _COLOUR_WORDS[words[0]], text)
+        return cls(name, None, text)
 
 
-def _singular(phrase: str) -> str:
-    if phrase in _KNOWN_FORMS:
+def _singular(words: list[str]) -> str:
+    if (phrase := " ".join(words)) in _KNOWN_FORMS:
         return _KNOWN_FORMS[phrase]
-    head, of, rest = phrase.partition(" of ")
-    # The inflector takes any final "a" or "us" for a plural ending: pasta, cactus.
-    if not head.endswith(("a", "us", "ss")):
-        head = inflection.singularize(head)
-    singular = head + of + rest
+    at = words.index("of", 1) - 1 if "of" in words[1:] else len(words) - 1
+    head = words[at]
+    # The inflector takes these endings for plurals: pasta, cactus, iris.
+    if head in AWKWARD_PLURALS or not head.endswith(("a", "us", "ss", "is")):
+        head = AWKWARD_PLURALS.get(head) or inflection.singularize(head)
+    singular = " ".join([*words[:at], head, *words[at + 1 :]])
     return NAMES.get(singular, singular)

@@ -112,6 +112,8 @@ class Evidence:
     model_fallback: bool | None = None
     guesses: Mapping[str, tuple[Instance, ...]] = field(default_factory=dict)
     """Rival places for one instance of a noun, whose probabilities add up to 1."""
+    holding: Mapping[Holds, int] = field(default_factory=dict)
+    """For how many subjects a relation holds, where a source has said so of each."""
 
     def updated(self, newer: Evidence) -> Evidence:
         """This evidence, with a later source's answers taking the place of earlier ones."""
@@ -122,4 +124,5 @@ class Evidence:
             tuple(dict.fromkeys(self.models + newer.models)),
             any(fallbacks) if fallbacks else None,
             {**self.guesses, **newer.guesses},
+            {**self.holding, **newer.holding},
         )

@@ -154,6 +154,8 @@ class SuiteResult(Provenance):
     aggregated_soft_count: int
     total_severity_score: Annotated[float, Field(ge=0, le=SEVERITY_CAP)]
     epistemic_labels: list[Literal["OBS"]]
+    assertions_left_out: NotRequired[int]
+    """How many assertions went unchecked because the caller left their verifier out."""
     error_code: NotRequired[str]
     validation_message: NotRequired[str]
     scene_id: NotRequired[str]

@@ -68,7 +68,7 @@ _KINDS = {
     "truck": "pickup, pickup truck, fire truck, fire engine",
     "boat": "ship, sailboat, yacht, canoe, kayak, ferry, rowboat",
     "bench": "park bench",
-    "bird": """duck, goose, geese, swan, pigeon, dove, seagull, gull, crow, raven, sparrow, parrot, owl,
+    "bird": """duck, goose, swan, pigeon, dove, seagull, gull, crow, raven, sparrow, parrot, owl,
         eagle, hawk, chicken, hen, rooster, penguin, flamingo, robin, peacock, hummingbird""",
     "cat": "kitten",
     "dog": "puppy, labrador, retriever, golden retriever, poodle, terrier, corgi, husky, pug, beagle",
@@ -94,9 +94,8 @@ NARROWER = {kind: noun for noun, kinds in _KINDS.items() for kind in _words(kind
 WIDER = {
     "ball": ("sports ball",),
     "table": ("dining table",),
-    "desk": ("dining table",),
     "plant": ("potted plant",),
-    "glass": ("wine glass", "cup"),
+    "glass": ("wine glass",),
     "bag": ("handbag", "backpack", "suitcase"),
     "computer": ("laptop",),
     "mouse": ("mouse",),
@@ -142,4 +141,40 @@ NAMES = {noun: noun for noun in (*COCO_CLASSES, *_SYNONYMS, *NARROWER, *WIDER)} 
     word: noun for noun, words in _SYNONYMS.items() for word in _words(words)
 }
 """Each known word to the noun that stands for it."""
-NAMES["geese"] = "goose"
+NAMES["glasses"] = "glasses"  # As often spectacles.
+
+AWKWARD_PLURALS = {
+    **{word: word for word in _words("lens, canvas, gas, atlas, police, dice, slice, pants, jeans, shorts")},
+    **{
+        f"{word}s": word
+        for word in _words("glove, olive, cave, wave, dove, stove, hive, beehive, sleeve, grave")
+    },
+    **{
+        f"{word}s": word
+        for word in _words("pie, cookie, brownie, zombie, hoodie, beanie, smoothie, magpie, tie")
+    },
+    **{f"{word[:-1]}ves": word for word in _words("leaf, loaf, hoof, thief")},
+    **{
+        "geese": "goose",
+        "teeth": "tooth",
+        "feet": "foot",
+        "cacti": "cactus",
+        "lenses": "lens",
+        "axes": "axe",
+    },
+}
+"""Words that the inflector gets wrong, to their singulars."""
+
+COLOURFUL_NAMES = _words("""
+    red panda, red fox, red carpet, red onion, blue jay, blue whale, blue cheese, black bear, black hole,
+    black pepper, black widow, white house, white shark, white wine, red wine, green bean, green onion,
+    green tea, orange juice, orange tree, orange slice, orange peel, grey wolf, gray wolf, yellow jacket
+""")
+"""Names that start with a colour and assert none."""
+
+SETTINGS = _words("""
+    room, house, home, building, kitchen, bedroom, bathroom, living room, office, restaurant, cafe, store, shop,
+    studio, library, classroom, garden, park, forest, field, city, street, road, beach, desert, water, sea,
+    ocean, sky, air, space, snow, grass, ground, floor
+""")
+"""Places that a picture can be taken in without showing them."""

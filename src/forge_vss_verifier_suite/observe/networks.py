@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ctypes
 import hashlib
 import inspect
 import logging
@@ -9,6 +10,7 @@ import os
 import queue
 import threading
 import time
+import weakref
 import zlib
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -58,7 +60,6 @@ class Networks:
         self.store = WeightStore.configured(weights)
         self._precision = precision
         self._concurrency = concurrency
-        self._compiled: dict[Network, Any] = {}
         self._blobs: list[NDArray[np.uint8]] = []  # A compiled model points into its blob without owning it.
         self._processes: dict[int, _ProcessState] = {}
 
@@ -76,11 +77,11 @@ class Networks:
         # One at a time, since each conversion briefly holds its weights several times over.
         with state.loading:
             if network not in state.idle:
-                if network not in self._compiled:
-                    self._compiled[network] = self._compile(network)
+                with self.store.writing():
+                    compiled = self._compile(network)
                 idle: queue.LifoQueue[Any] = queue.LifoQueue()
                 for _ in range(self._concurrency):
-                    idle.put(self._compiled[network].create_infer_request())
+                    idle.put(compiled.create_infer_request())
                 state.idle[network] = idle
                 state.loaded_at = time.monotonic()
         return state.idle[network]
@@ -118,13 +119,28 @@ class Networks:
             return compiled
 
 
-@dataclass
+@dataclass(eq=False)
 class _ProcessState:
-    """What a forked child must not inherit, since a thread that it does not have may be holding it."""
+    """What a forked child must not use or free, since it depends on threads that the child does not have."""
 
     loading: threading.Lock = field(default_factory=threading.Lock)
     idle: dict[Network, queue.LifoQueue[Any]] = field(default_factory=dict)
     loaded_at: float = 0.0
+
+    def __post_init__(self) -> None:
+        _states.add(self)
+
+
+_states: weakref.WeakSet[_ProcessState] = weakref.WeakSet()
+
+
+def _never_free_inherited_states() -> None:
+    for state in _states:
+        ctypes.pythonapi.Py_IncRef(ctypes.py_object(state))
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_never_free_inherited_states)
 
 
 def _digest(*parts: object) -> str:

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import hashlib
 import os
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -68,6 +69,15 @@ class WeightStore:
         cache = os.environ.get("VSS_CACHE") or platformdirs.user_cache_path("vss")
         return cls(Path(folder).expanduser() if folder else None, Path(cache).expanduser())
 
+    @contextmanager
+    def writing(self) -> Iterator[None]:
+        """Around work on the cache, so that a full or read-only disk is reported with its remedy."""
+        try:
+            yield
+        except OSError as error:
+            message = f"The models cannot be prepared: {error}. Set VSS_CACHE to a writable folder."
+            raise SourceError("model_failed", message) from error
+
     def expected_path(self, checkpoint: Checkpoint, file: str) -> Path:
         if self.folder is not None:
             return self.folder / checkpoint.name / file
@@ -114,6 +124,7 @@ class WeightStore:
                         f"{path} is damaged or is not {checkpoint.repo}. "
                         "Run `vss models --download` to replace it.",
                     )
-            stamp.parent.mkdir(parents=True, exist_ok=True)
-            stamp.touch()
+            with self.writing():
+                stamp.parent.mkdir(parents=True, exist_ok=True)
+                stamp.touch()
         return path

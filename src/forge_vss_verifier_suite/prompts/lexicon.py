@@ -15,7 +15,7 @@ from pathlib import Path
 import inflection
 
 from ..domain.labels import Label
-from ..domain.vocabulary import COCO_CLASSES, NAMES, NARROWER
+from ..domain.vocabulary import AWKWARD_PLURALS, COCO_CLASSES, NAMES, NARROWER
 from . import nouns
 
 LEXICON_FILE = Path(__file__).with_name("lexicon.tsv.gz")
@@ -128,7 +128,7 @@ def _singular(word: str) -> str:
         return word
     if NAMES.get(word) == word or word.endswith("ss") or (_row(word).first_name and word[:-1] not in NAMES):
         return word
-    guesses = [inflection.singularize(word)]
+    guesses = [AWKWARD_PLURALS.get(word) or inflection.singularize(word)]
     if word.endswith("s"):
         sibilant = word.endswith(("ses", "xes", "zes", "ches", "shes", "oes"))
         guesses = [word[:-1], *guesses, *[word[:-2]] * sibilant]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import atexit
 import logging
 import threading
 import time
@@ -25,12 +26,26 @@ VERIFIERS: dict[VerifierName, Callable[[Scene, Claims], Findings]] = {
 }
 # A hosted call ends at the deadline itself. This leaves its verifier time to report what it has.
 _GRACE_S = 0.25
+_EXIT_WAIT_S = 20
 
 
 @dataclass(frozen=True)
 class Run:
     findings: Findings | ReportableError
     seconds: float
+
+
+class _Runner(threading.Thread):
+    """A verifier's thread, which may outlive a call that timed out."""
+
+
+@atexit.register
+def _let_runners_finish() -> None:
+    """A thread that returns from native code while the interpreter shuts down aborts the process."""
+    deadline = time.monotonic() + _EXIT_WAIT_S
+    for thread in threading.enumerate():
+        if isinstance(thread, _Runner):
+            thread.join(max(deadline - time.monotonic(), 0))
 
 
 def run_verifiers(
@@ -40,8 +55,8 @@ def run_verifiers(
     started = time.monotonic()
     futures: dict[VerifierName, Future[Run]] = {name: Future() for name in names}
     for name, future in futures.items():
-        # Not a pool: a forked child would inherit one without its threads, and exit would wait for it.
-        threading.Thread(target=_run, args=(name, scene, claims, future), name=name, daemon=True).start()
+        # Not a pool: a forked child would inherit one without its threads.
+        _Runner(target=_run, args=(name, scene, claims, future), name=name, daemon=True).start()
     while wait(futures.values(), 0.05).not_done and time.monotonic() < scene.deadline + _GRACE_S:
         scene.deadline = max(scene.deadline, scene.sources.networks.ready_since() + timeout_s)
 

@@ -154,7 +154,7 @@ class Verifier:
             result = self.refuse(image_path, error.reason, error.message, verifiers=verifiers)
             result["error_code"], result["validation_message"] = error.reason, error.message
             return self.seal(result, also)
-        claims = order.claims + also
+        claims = order.claims & also
         result = self.examine(image_path, claims, verifiers=verifiers, timeout_s=timeout_s)
         result["scene_id"], result["unrouted_assertions"] = order.scene_id, order.unrouted
         return self.seal(result, claims)
@@ -189,7 +189,13 @@ class Verifier:
             return self.refuse(image, error.reason, error.message, verifiers=names)
         scene = Scene(picture, self.sources, time.monotonic() + timeout_s, claims.nouns)
         runs = run_verifiers(scene, claims, names, timeout_s)
-        return suite_result(runs, self._origin(image, picture), time.monotonic() - started)
+        result = suite_result(runs, self._origin(image, picture), time.monotonic() - started)
+        routed = (claims.counts + claims.relations, claims.depth_relations, claims.light_relations)
+        if left_out := sum(
+            len(r) for name, r in zip(VERIFIER_NAMES, routed, strict=True) if name not in names
+        ):
+            result["assertions_left_out"] = left_out
+        return result
 
     def refuse(
         self, image: ImageSource | None, reason: str, message: str, *, verifiers: Sequence[str] | None = None

@@ -11,6 +11,7 @@ from .sightings import SAME_THING_IOU, Sighting, Sightings, sight
 
 CERTAIN, POSSIBLE = 0.999, 0.5
 YES, NO = 0.95, 0.05
+_RESTING = {"inside": ("inside",), "on": ("on",), "supported_by": ("inside", "on")}
 
 
 def answer(scene: Scene, questions: Sequence[Question]) -> Evidence:
@@ -31,7 +32,8 @@ def answer(scene: Scene, questions: Sequence[Question]) -> Evidence:
             if isinstance(question, IsThere):
                 beliefs[question] = _is_there(question.colour, seen[question.noun])
     settled = {question: belief for question, belief in beliefs.items() if belief is not None}
-    return Evidence(censuses, settled, (reply.model,), reply.fallback)
+    holding = {q: _holding(q, seen) for q in settled if isinstance(q, Holds) and q.relation in _RESTING}
+    return Evidence(censuses, settled, (reply.model,), reply.fallback, holding=holding)
 
 
 def _sight(scene: Scene, nouns: tuple[str, ...]) -> Answer[Sightings]:
@@ -54,6 +56,13 @@ def _is_there(colour: str | None, sightings: Sequence[Sighting]) -> float | None
     return None if any(colour is None or s.colour in (None, colour) for s in sightings) else NO
 
 
+def _holding(question: Holds, seen: Sightings) -> int:
+    links = _RESTING[question.relation]
+    return sum(
+        any(question.target in s.links.get(link, ()) for link in links) for s in seen[question.subject]
+    )
+
+
 def _holds(question: Holds, seen: Sightings) -> float | None:
     subject, relation, target = question.subject, question.relation, question.target
     if not seen.get(subject) or not seen.get(target):
@@ -69,10 +78,10 @@ def _holds(question: Holds, seen: Sightings) -> float | None:
         return NO if some(far, "in_front_of", near) else None
     if relation == "under":
         return YES if some(target, "on", subject) else None
-    if relation not in ("inside", "on", "supported_by"):
+    if relation not in _RESTING:
         return None
     inside, on = some(subject, "inside", target), some(subject, "on", target)
-    if {"inside": inside, "on": on, "supported_by": inside or on}[relation]:
+    if _holding(question, seen):
         return YES
     # Fruit is "in" a shallow dish or "on" it as the speaker likes, so the one does not deny the other.
     reported = all(sighting.links.keys() >= {"inside", "on"} for sighting in seen[subject])
