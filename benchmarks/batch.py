@@ -29,14 +29,14 @@ def in_new_process(function, *arguments):
         return pool.submit(function, *arguments).result()
 
 
-def measure(folder: Path, way: str, workers: int | None) -> tuple[float, float, float]:
+def measure(folder: Path, way: str, settings: dict) -> tuple[float, float, float]:
     """Pictures a second and processor seconds a picture, both once warm, and peak megabytes."""
     with tempfile.TemporaryDirectory() as home:
         os.environ["VSS_HOME"] = home
         if way == "loop":
             rows = (verify_suite(path, COUNTS) for path in sorted(folder.iterdir()))
         else:
-            rows = verify_batch(folder, COUNTS, out=Path(home, "results.jsonl"), workers=workers)
+            rows = verify_batch(folder, COUNTS, out=Path(home, "results.jsonl"), **settings)
         marks = [(time.perf_counter(), time.process_time()) for row in rows if row["verdict"] != "ERROR"]
     if len(marks) != len(list(folder.iterdir())):
         raise SystemExit("Some pictures gave ERROR, so the figures would mean nothing.")
@@ -60,7 +60,9 @@ def main() -> None:
     parser.add_argument("--repeats", type=int, default=3)
     parser.add_argument("--memory", type=int, nargs="*", default=[200, 2000], help="batch sizes")
     parser.add_argument("--workers", type=int)
+    parser.add_argument("--concurrency", type=int, help="of each network")
     options = parser.parse_args()
+    settings = {key: value for key in ("workers", "concurrency") if (value := getattr(options, key))}
     with tempfile.TemporaryDirectory() as name:
         root, pictures = Path(name), []
         for index, source in enumerate(sorted(options.folder.rglob("*.jpg"))[:DISTINCT]):
@@ -69,7 +71,7 @@ def main() -> None:
 
         folder, rates = folder_of(options.pictures, pictures, root), {"loop": [], "batch": []}
         for way in [*rates] * options.repeats:
-            rate, processor_s, _ = in_new_process(measure, folder, way, options.workers)
+            rate, processor_s, _ = in_new_process(measure, folder, way, settings)
             rates[way].append(rate)
             print(f"{way}: {rate:.2f} pictures/s, {1000 * processor_s:.0f} ms of processor each", flush=True)
         if options.repeats:
@@ -77,7 +79,7 @@ def main() -> None:
                 f"batch / loop: {statistics.median(rates['batch']) / statistics.median(rates['loop']):.2f}x"
             )
         for count in options.memory:
-            _, _, peak = in_new_process(measure, folder_of(count, pictures, root), "batch", options.workers)
+            _, _, peak = in_new_process(measure, folder_of(count, pictures, root), "batch", settings)
             print(f"peak memory for {count:,} pictures: {peak:.0f} MB", flush=True)
 
 

@@ -103,7 +103,7 @@ def test_a_row_is_in_the_file_when_it_is_yielded_and_stopping_early_loses_nothin
 
 
 def test_a_torn_last_row_is_redone_and_other_lines_are_kept(folder, out):
-    foreign = b'{"mine": 1}\nmy notes\n[1]\n{"batch": {"format_version": 2}}'
+    foreign = b'{"mine": 1}\n\n{"batch": {"format_version": 2}}'
     out.write_bytes(foreign)
     counted(folder, ONE_DOG, out=out)
     out.write_bytes(out.read_bytes()[:-40])
@@ -122,6 +122,32 @@ def test_results_are_never_appended_to_a_picture(folder):
     with pytest.raises(BatchError, match="other than JSON Lines"):
         counted(folder, out=folder / "a.png")
     assert (folder / "a.png").read_bytes() == before
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [("a.jsonl", '{"keep": 1, // comment}'), ("a.txt", "notes\n"), ("a.json", '{"scene_id": 1}')],
+)
+def test_another_kind_of_file_is_refused_and_left_as_it_is(folder, tmp_path, name, text):
+    (tmp_path / name).write_text(text)
+    with pytest.raises(BatchError, match="other than JSON Lines"):
+        counted(folder, out=tmp_path / name)
+    assert (tmp_path / name).read_text() == text
+
+
+@pytest.mark.parametrize("kept", [1, 10, 500])
+def test_a_run_killed_in_its_first_row_starts_again(folder, out, kept):
+    counted(folder, ONE_DOG, out=out)
+    out.write_bytes(out.read_bytes()[:kept])
+    counted(folder, ONE_DOG, out=out)
+    assert len(lines_of(out)) == 4
+
+
+def test_a_note_added_to_our_own_file_is_kept(folder, out):
+    counted(folder, ONE_DOG, out=out)
+    out.write_bytes(out.read_bytes() + b'{"keep": 1, // comment}')
+    counted(folder, {"dog": 2}, out=out)
+    assert out.read_bytes().splitlines()[4] == b'{"keep": 1, // comment}'
 
 
 def test_rows_of_format_1_are_still_read(out):

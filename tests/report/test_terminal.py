@@ -69,3 +69,13 @@ def test_markup_and_escape_codes_stay_text():
 
 def test_other_scripts_print_as_they_are():
     assert printable("猫 é קט") == "猫 é קט"
+
+
+def test_idle_tests_share_a_line_and_assertions_left_out_are_named():
+    idle = [not_applicable(kind, "None seen.") for kind in ("shadow_length", "shadow_missing")]
+    result = result_of(shadow_light=Findings([passed("direction", "One light.", 0.8), *idle]))
+    assert words(result | {"assertions_left_out": 2})[1:-1] == [
+        "Shadows PASS One light.",
+        "n/a Nothing to measure: shadow length, shadow missing.",
+        "Not checked - 2 assertions were not checked, as their verifier was left out.",
+    ]

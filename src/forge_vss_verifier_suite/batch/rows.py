@@ -15,6 +15,8 @@ from ..domain.results import WORST_FIRST, SuiteResult, Verdict
 from .jobs import BatchError
 
 FORMAT_VERSION: Final = 1
+# Tells a row that was cut off in mid-write from someone else's text.
+_ROW_START = b'{"format_version": '
 
 
 class BatchRecord(TypedDict):
@@ -74,7 +76,7 @@ class ResultsFile:
 
     def append(self, row: Mapping[str, Any]) -> None:
         offset = self._file.seek(0, os.SEEK_END)
-        self._file.write(json.dumps(row).encode() + b"\n")
+        self._file.write(json.dumps({"format_version": row["format_version"], **row}).encode() + b"\n")
         self._file.flush()
         self._note(row, offset)
 
@@ -96,17 +98,19 @@ class ResultsFile:
             partial.replace(self.path)
 
     def _index(self) -> None:
-        self._file.seek(0)
-        if b"\0" in self._file.read(512):
-            raise OSError("it holds something other than JSON Lines")
-        offset, line, torn = 0, b"\n", False
+        offset, line, torn, stray = 0, b"\n", False, False
         for offset, line in self._lines():
             try:
-                row, torn = json.loads(line), False
+                row = json.loads(line)
             except (ValueError, RecursionError):
-                torn = line[:2] in (b"{", b'{"')
-            else:
+                row = None
+            torn = row is None and _ROW_START.startswith(line[: len(_ROW_START)])
+            if isinstance(row, dict):
                 self._note(row, offset)
+            if line.strip() and not torn:
+                stray |= not isinstance(row, dict) or self.path.suffix.lower() == ".json"
+        if stray and not self.latest:
+            raise OSError("it holds something other than JSON Lines of results. Choose another name.")
         if not line.endswith(b"\n"):
             if torn:
                 self._file.truncate(offset)

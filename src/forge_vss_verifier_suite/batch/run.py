@@ -85,7 +85,7 @@ def list_source(source: Path, claims: Claims, *, captions: bool = True) -> Listi
 
 
 class Batch:
-    """`shape` makes what is stored from a row. It has to keep `batch` and `verdict`."""
+    """`shape` makes what is stored from a row. It has to keep `format_version`, `verdict` and `batch`."""
 
     def __init__(
         self, jobs: Sequence[Job], engine: Engine, results: ResultsFile | None, shape: Shape | None = None

@@ -7,7 +7,7 @@ from PIL import Image, ImageDraw
 from ..domain.results import Result
 from .canvas import Pen, unit_px
 from .lettering import AMBER, GREEN, GREY, INK, RED, VERDICT_COLOURS, WHITE, Colour, drawable, font, wrap
-from .summary import TITLES, parts, problem, violations
+from .summary import TITLES, left_out, parts, problem, violations
 from .text import plural
 
 MIN_WIDTH_PX = 560
@@ -41,16 +41,18 @@ def _entries(result: Result) -> Iterator[tuple[str, Colour, str]]:
     found = violations(result)
     for number, (violation, hard) in enumerate(found, 1):
         yield str(number), RED if hard else AMBER, violation["message"]
-    if problem(result):
-        yield "!", AMBER, problem(result)
+    for note in filter(None, (problem(result), left_out(result))):
+        yield "!", AMBER, note
     for part in parts(result):
         if problem(part) not in ("", problem(result)):
             yield "!", AMBER, f"{TITLES[part['verifier']]} not checked. {problem(part)}"
         for check in part["checks"]:
             if check["verdict"] == "HOLD" and not any(v["message"] in check["message"] for v, _ in found):
                 yield "?", AMBER, check["message"]
-            elif result["verdict"] == "PASS":
-                yield "", GREEN if check["verdict"] == "PASS" else GREY, check["message"]
+            elif result["verdict"] == check["verdict"] == "PASS":
+                yield "", GREEN, check["message"]
+        if result["verdict"] == "PASS" and all(check["verdict"] != "PASS" for check in part["checks"]):
+            yield "", GREY, f"{TITLES[part['verifier']]}: nothing to measure."
 
 
 def _panel(width: int, unit: float, result: Result, legend: Mapping[str, Pen]) -> Image.Image:

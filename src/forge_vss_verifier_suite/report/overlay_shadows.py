@@ -48,7 +48,7 @@ def _draw_ray(
             canvas.arrow(top, top + way * reach, thin)
         else:
             canvas.line(tip, top + way * reach, thin)
-        canvas.area([pair["object_base_xy"], tip, top], pen.colour, 0.14)
+        canvas.area(np.array([pair["object_base_xy"], tip, top]), pen.colour, 0.14)
         canvas.arrow(pair["object_base_xy"], tip, Pen(pen.colour, pen.width + 1))
     canvas.line(tip, top, Pen(pen.colour, pen.width * 0.6, pen.opacity))
     canvas.dot(top, pen.colour, 1 + pen.width)

@@ -18,7 +18,7 @@ from ..domain.errors import MediaError
 from ..domain.results import SuiteResult
 from ..media.image import load_image
 from .overlay import draw_marks
-from .summary import TITLES, findings, parts, problem, violations
+from .summary import TITLES, findings, left_out, parts, problem, violations
 from .text import printable
 
 GENERATOR = '<meta name="generator" content="vss">'
@@ -70,6 +70,7 @@ def _item(card: Card, side: int) -> tuple[dict[str, Any], str]:
         "confidence": result["overall_confidence"],
         "summary": printable(next(iter(findings(result)), "No violations observed.")),
         "problem": printable(problem(result)),
+        "leftOut": left_out(result),
         "violations": [
             {"type": v["type"], "hard": hard, "severity": v["severity"], "message": printable(v["message"])}
             for v, hard in violations(result)

@@ -26,10 +26,17 @@ def problem(result: Result) -> str:
     return next((str(fields[key]) for key in keys if fields.get(key)), "")
 
 
+def left_out(result: Result) -> str:
+    count = cast(dict[str, Any], result).get("assertions_left_out")
+    if count == 1:
+        return "1 assertion was not checked, as its verifier was left out."
+    return f"{count} assertions were not checked, as their verifier was left out." if count else ""
+
+
 def findings(result: Result) -> list[str]:
     """In words, all that kept a result from being a PASS."""
     lines = [problem(result)]
     for part in parts(result):
         lines.append(problem(part))
         lines += [check["message"] for check in part["checks"] if check["verdict"] in ("FAIL", "HOLD")]
-    return list(dict.fromkeys(filter(None, lines)))
+    return list(dict.fromkeys(filter(None, [*lines, left_out(result)])))

@@ -7,7 +7,7 @@ from rich.table import Table
 from rich.text import Text
 
 from ..domain.results import Result, VerifierResult
-from .summary import TITLES, parts, problem
+from .summary import TITLES, left_out, parts, problem
 from .text import plural, printable
 
 COLOURS = {"PASS": "green", "HOLD": "yellow", "FAIL": "red", "ERROR": "magenta"}
@@ -43,6 +43,8 @@ def print_result(result: Result, console: Console | None = None) -> None:
         claim = f"{left['subject_label']} {left['relation']} {left['target_label']}"
         message = plain(f"{claim}: the ledger gives it to no verifier.", "dim")
         table.add_row("" if index else " Not checked", Text("-", "dim"), message)
+    if note := left_out(result):
+        table.add_row(" Not checked", Text("-", "dim"), plain(note))
     if table.rows:
         console.print(table)
     console.print(plain(" " + ", ".join(_footnotes(result)), "dim"), soft_wrap=True)
@@ -52,13 +54,13 @@ def _lines(part: VerifierResult, said: str) -> list[tuple[Text, Text]]:
     if part["status"] == "unavailable":
         why = "" if problem(part) == said else f" {problem(part)}"
         return [(verdict_text(part["verdict"]), plain(f"Did not run.{why}"))]
-    lines = [
-        (Text("n/a", "dim"), plain(check["message"], "dim"))
-        if check["verdict"] == "NOT_APPLICABLE"
-        else (verdict_text(check["verdict"]), plain(check["message"]))
-        for check in part["checks"]
-    ]
-    return lines or [(Text("n/a", "dim"), plain(part["evidence"], "dim"))]
+    idle = [check for check in part["checks"] if check["verdict"] == "NOT_APPLICABLE"]
+    lines = [(verdict_text(c["verdict"]), plain(c["message"])) for c in part["checks"] if c not in idle]
+    if idle and lines:
+        kinds = ", ".join(dict.fromkeys(check["kind"].replace("_", " ") for check in idle))
+        return [*lines, (Text("n/a", "dim"), plain(f"Nothing to measure: {kinds}.", "dim"))]
+    why = f"Nothing to measure. {idle[0]['message']}" if len(idle) > 1 else part["evidence"]
+    return lines or [(Text("n/a", "dim"), plain(why, "dim"))]
 
 
 def _footnotes(result: Result) -> list[str]:

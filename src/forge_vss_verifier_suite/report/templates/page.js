@@ -119,6 +119,7 @@ function evidence(record) {
   const checks = (verifier) => record.checks.filter((each) => each.verifier === verifier && each.message !== record.problem);
   const sections = [
     ["Error", record.problem ? [record.problem] : []],
+    ["Not checked", record.leftOut ? [record.leftOut] : []],
     ["Violations", record.violations.map(violation)],
     ["Understood from the prompt", record.understood.length ? [record.understood.join("; ")] : []],
     ["In the prompt, and not checked", record.notChecked.length ? [record.notChecked.join("; ")] : []],
