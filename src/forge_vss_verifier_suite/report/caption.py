@@ -18,9 +18,8 @@ _OVERSAMPLING = 2
 def with_caption(picture: Image.Image, result: Result, legend: Mapping[str, Pen]) -> Image.Image:
     """The picture keeps its place at the top left."""
     width = max(picture.width, MIN_WIDTH_PX)
-    panel = _panel(width * _OVERSAMPLING, unit_px(width) * _OVERSAMPLING, result, legend).reduce(
-        _OVERSAMPLING
-    )
+    unit = unit_px(min(max(width, picture.height), width * 3 // 2))
+    panel = _panel(width * _OVERSAMPLING, unit * _OVERSAMPLING, result, legend).reduce(_OVERSAMPLING)
     sheet = Image.new("RGB", (width, picture.height + panel.height), INK)
     sheet.paste(picture)
     sheet.paste(panel, (0, picture.height))

@@ -68,7 +68,7 @@ def _draw(canvas: Canvas, result: Result) -> None:
             outer = [box[0] - gap, box[1] - gap, box[2] + gap, box[3] + gap]
             if conflict is None or violation is not conflict[0]:
                 canvas.box(outer, Pen(_colour(hard), 3.4))
-            canvas.tag(outer[:2], f"{number}  {_name(violation)}", _colour(hard), loud=True)
+            canvas.tag(outer[:2], f"#{number}  {_name(violation)}", _colour(hard), loud=True)
 
 
 def _draw_objects(canvas: Canvas, seen: Observations) -> None:

@@ -7,7 +7,7 @@ import numpy as np
 from ..domain.results import Observations
 from ..domain.shadows import LightRecord, ShadowPairRecord
 from .canvas import Canvas, Pen, Vector, heading
-from .lettering import GREEN, WHITE, YELLOW, Colour
+from .lettering import GREEN, RED, WHITE, YELLOW, Colour
 
 LIGHT_COLOURS = (YELLOW, (150, 225, 255), (255, 170, 220), WHITE)
 MIN_CORRECTION_DEG = 8
@@ -16,7 +16,7 @@ MIN_CORRECTION_DEG = 8
 def draw_shadows(canvas: Canvas, seen: Observations, fault: Colour, *, faint: bool) -> None:
     pairs, lights = seen.get("shadows", []), seen.get("lights", [])
     for pair in pairs:
-        if not pair["tested"] and not pair["culprit"]:
+        if not (pair["tested"] or pair["culprit"] or faint) and pair["score"] >= 0.5:
             pen = canvas.legend.setdefault("shadow too unclear to test", Pen(WHITE, 1.2, 0.5, dashed=True))
             canvas.line(pair["shadow_tip_xy"], pair["object_top_xy"], pen)
     sound = [pair for pair in pairs if pair["tested"] and not pair["culprit"]]
@@ -33,7 +33,8 @@ def draw_shadows(canvas: Canvas, seen: Observations, fault: Colour, *, faint: bo
         canvas.legend.setdefault("a shadow, and the ray of light that ends it", pen)
     for pair in pairs:
         if pair["culprit"]:
-            _draw_culprit(canvas, pair, fault, lights)
+            # One other shadow does not fix the light.
+            _draw_culprit(canvas, pair, fault, lights if len(sound) > 1 else [])
 
 
 def _draw_ray(
@@ -58,7 +59,8 @@ def _draw_culprit(
     canvas: Canvas, pair: ShadowPairRecord, colour: Colour, lights: Sequence[LightRecord]
 ) -> None:
     tip, top = np.asarray(pair["shadow_tip_xy"]), np.asarray(pair["object_top_xy"])
-    _draw_ray(canvas, pair, canvas.legend.setdefault("shadow at fault", Pen(colour, 4)), None, extend=True)
+    pen = canvas.legend.setdefault("shadow at fault" if colour == RED else "shadow in doubt", Pen(colour, 4))
+    _draw_ray(canvas, pair, pen, None, extend=True)
     if len(lights) != 1:
         return
     way = heading(top, lights[0]["point"])
