@@ -173,8 +173,8 @@ COLOURFUL_NAMES = _words("""
 """Names that start with a colour and assert none."""
 
 SETTINGS = _words("""
-    room, house, home, building, kitchen, bedroom, bathroom, living room, office, restaurant, cafe, store, shop,
-    studio, library, classroom, garden, park, forest, field, city, street, road, beach, desert, water, sea,
-    ocean, sky, air, space, snow, grass, ground, floor
+    room, house, home, building, kitchen, bedroom, bathroom, living room, office, restaurant, cafe, store,
+    shop, studio, library, classroom, garden, park, forest, field, city, street, road, beach, desert, water,
+    sea, ocean, sky, air, space, snow, grass, ground, floor
 """)
 """Places that a picture can be taken in without showing them."""

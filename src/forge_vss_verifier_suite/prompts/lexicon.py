@@ -124,11 +124,13 @@ def _row(word: str) -> _Row:
 def _singular(word: str) -> str:
     if word in nouns.IRREGULAR:
         return nouns.IRREGULAR[word]
+    if AWKWARD_PLURALS.get(word, word) != word:
+        return AWKWARD_PLURALS[word]
     if word in nouns.PLURALS or (word in _CORRECTED and word.endswith("s")):
         return word
     if NAMES.get(word) == word or word.endswith("ss") or (_row(word).first_name and word[:-1] not in NAMES):
         return word
-    guesses = [AWKWARD_PLURALS.get(word) or inflection.singularize(word)]
+    guesses = [inflection.singularize(word)]
     if word.endswith("s"):
         sibilant = word.endswith(("ses", "xes", "zes", "ches", "shes", "oes"))
         guesses = [word[:-1], *guesses, *[word[:-2]] * sibilant]
