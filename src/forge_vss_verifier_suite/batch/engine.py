@@ -1,6 +1,8 @@
 """What examines a batch's pictures: threads of this process, or a Dask cluster."""
 
+import ctypes
 import os
+import platform
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -16,6 +18,7 @@ HOSTED_WORKERS = 4
 MAX_WORKERS = 256
 # Each picture in progress costs memory, and past this many the interpreter's lock is the limit.
 MAX_DEFAULT_WORKERS = 8
+_M_ARENA_MAX = -8
 
 Examine = Callable[[Path, Claims], SuiteResult]
 
@@ -61,6 +64,7 @@ def start_engine(
         )
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     streams = min(workers or MAX_DEFAULT_WORKERS, cores)
+    _limit_heaps(max(streams, 2))
     verifier = Verifier(**{"concurrency": streams, **settings})
     if (ladder := verifier.ladder) is not None:
         ladder.max_calls = max_calls
@@ -76,3 +80,9 @@ def start_engine(
     else:
         usual = HOSTED_WORKERS if ladder else streams
         yield Engine(verifier, names, partial(verifier.examine, **options), workers or usual)
+
+
+def _limit_heaps(count: int) -> None:
+    """glibc spreads threads over eight heaps a core, and each stays as large as it ever was."""
+    if platform.libc_ver()[0] == "glibc" and "MALLOC_ARENA_MAX" not in os.environ:
+        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, count)
