@@ -6,6 +6,7 @@ Only the held-out third is scored unless `--all` is given. `training.buildings` 
 """
 
 import argparse
+import time
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from pathlib import Path
@@ -14,7 +15,12 @@ import numpy as np
 
 from forge_vss_verifier_suite import Verifier
 from forge_vss_verifier_suite.audit.store import MemoryStore
+from forge_vss_verifier_suite.checks.perspective.horizon import check_shared_horizon
+from forge_vss_verifier_suite.checks.perspective.surface import check_surfaces
+from forge_vss_verifier_suite.domain.lines import Frame
 from forge_vss_verifier_suite.media.image import load_image
+from forge_vss_verifier_suite.observe.perspective.segments import find_segments
+from forge_vss_verifier_suite.observe.perspective.structure import find_structure
 
 from . import warps
 from .datasets import Case, cases, held_out, share
@@ -63,6 +69,16 @@ def horizon_error(case: Case, horizon: list[float]) -> float:
     return float(np.abs(true - found).max() / case["height"])
 
 
+def geometry_seconds(path: Path) -> float:
+    """The CPU time of measuring and testing the lines."""
+    picture = load_image(path)
+    start = time.process_time()
+    structure = find_structure(find_segments(picture), Frame(picture.size))
+    check_surfaces(structure)
+    check_shared_horizon(structure)
+    return time.process_time() - start
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
@@ -70,7 +86,7 @@ def main() -> None:
     arguments = parser.parse_args()
     verify = Verifier(backend="local", receipts=MemoryStore()).verify_perspective_depth
     verdicts, causes = defaultdict(Counter), defaultdict(Counter)
-    directions, horizons = [], []
+    directions, horizons, buildings = [], [], []
 
     def score(rows: list[str], image: Path | np.ndarray) -> dict:
         result = verify(image)
@@ -88,6 +104,7 @@ def main() -> None:
             seen = score(rows, case["path"])
             if "zenith_index" in case:
                 horizons.append(horizon_error(case, seen["horizon"]) if seen.get("horizon") else np.inf)
+                buildings.append(case["path"])
                 if "camera" in case:
                     directions += direction_errors(case, seen.get("vanishing_points", [])).tolist()
                 for row, pixels in edits(case):
@@ -106,6 +123,7 @@ def main() -> None:
     if horizons:
         near = share(sum(error <= 0.05 for error in horizons), len(horizons))
         print(f"{len(horizons)} horizons: {near} within 5% of the height, median {np.median(horizons):.1%}")
+        print(f"Line geometry: median {1000 * np.median(list(map(geometry_seconds, buildings))):.0f} CPU ms")
 
 
 if __name__ == "__main__":

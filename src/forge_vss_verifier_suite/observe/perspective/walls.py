@@ -18,6 +18,8 @@ CELLS = 64
 REACH = (9, 7)
 """The cells, down and across, over which corners count as neighbours."""
 ROW_PX = 4
+TANGLED = 0.25
+"""The share of one wall's segments that lie in another's patch, for the two to compete everywhere."""
 SAME_WALL = 0.7
 """The share of one patch's support that another's point must match for the two to be one wall."""
 
@@ -50,14 +52,19 @@ def find_walls(across: Segments, corners: Counts) -> list[Wall]:
             points, _ = refine(across, points, shares(across.support(points) * within))
         support = across.support(points) * within
     owner = _owners(support, cells)
-    walls, unclaimed = [], corners
+    aimed = across.support(points) > CLUTTER
+    walls: list[Wall] = []
+    stronger: list[int] = []
     for k in np.argsort(-support.sum(axis=1), kind="stable"):
-        mine, agreeing = owner == k, support[k] > CLUTTER
-        if unclaimed[mine].sum() >= FEWEST_CORNERS:
-            purity = _purity(across, cells, mine * corners, agreeing)
-            walls.append(_wall(across[mine], points[k], unclaimed[mine], purity))
-            # A wall's noisiest edges can fit another point better by chance. They make no second wall.
-            unclaimed = unclaimed * ~agreeing
+        mine, own = owner == k, corners
+        # A wall's noisiest edges, led by a wire perhaps, can fit another point. They make no second wall.
+        for other in stronger:
+            tangled = (mine & within[other]).sum() > TANGLED * mine.sum()
+            own = own * ~(aimed[other] & (within[other] | tangled))
+        if own[mine].sum() >= FEWEST_CORNERS:
+            purity = _purity(across, cells, mine * corners, support[k] > CLUTTER)
+            walls.append(_wall(across[mine], points[k], own[mine], purity))
+            stronger.append(k)
     return sorted(walls, key=lambda wall: -wall.corners)
 
 
