@@ -71,6 +71,7 @@ def test_after_an_interruption_the_same_command_does_only_the_rest(server, tmp_p
         process.communicate(timeout=60)
     finally:
         gate.set()
+        process.kill()
     assert process.returncode == status
 
     result = vss(*command)

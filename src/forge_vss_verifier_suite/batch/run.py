@@ -119,7 +119,8 @@ class Batch:
                 yield from [self._keep(future.result()) for future in finished]
                 if not running:
                     return
-                finished, running = wait(running, return_when=FIRST_COMPLETED)
+                # An untimed wait sleeps through a Ctrl-C that another thread happens to receive.
+                finished, running = wait(running, 0.2, FIRST_COMPLETED)
         finally:
             pool.shutdown(wait=False, cancel_futures=True)
 
