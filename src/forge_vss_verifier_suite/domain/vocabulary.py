@@ -144,7 +144,7 @@ NAMES = {noun: noun for noun in (*COCO_CLASSES, *_SYNONYMS, *NARROWER, *WIDER)} 
 NAMES["glasses"] = "glasses"  # As often spectacles.
 
 AWKWARD_PLURALS = {
-    **{word: word for word in _words("lens, canvas, gas, atlas, police, dice, slice, pants, jeans, shorts")},
+    **{word: word for word in _words("lens, canvas, gas, atlas, police, slice, pants, jeans, shorts")},
     **{
         f"{word}s": word
         for word in _words("glove, olive, cave, wave, dove, stove, hive, beehive, sleeve, grave")
@@ -160,7 +160,7 @@ AWKWARD_PLURALS = {
         "feet": "foot",
         "cacti": "cactus",
         "lenses": "lens",
-        "axes": "axe",
+        "axes": "axe", "dice": "die", "buss": "bus", "busses": "bus",
     },
 }
 """Words that the inflector gets wrong, to their singulars."""

@@ -122,8 +122,6 @@ def _row(word: str) -> _Row:
 
 
 def _singular(word: str) -> str:
-    if word in nouns.IRREGULAR:
-        return nouns.IRREGULAR[word]
     if AWKWARD_PLURALS.get(word, word) != word:
         return AWKWARD_PLURALS[word]
     if word in nouns.PLURALS or (word in _CORRECTED and word.endswith("s")):

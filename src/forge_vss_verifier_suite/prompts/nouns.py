@@ -89,15 +89,6 @@ KINDS = {
     """),
 }
 
-IRREGULAR = {
-    "buss": "bus",
-    "busses": "bus",
-    "leaves": "leaf",
-    "cacti": "cactus",
-    "dice": "die",
-    "feet": "foot",
-    "teeth": "tooth",
-}
 PLURALS = words("people cattle geese")
 UNCHANGED_IN_PLURAL = words(
     "sheep fish deer moose bison salmon koi shrimp aircraft samurai goldfish broccoli"
