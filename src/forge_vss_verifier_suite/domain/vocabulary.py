@@ -160,7 +160,10 @@ AWKWARD_PLURALS = {
         "feet": "foot",
         "cacti": "cactus",
         "lenses": "lens",
-        "axes": "axe", "dice": "die", "buss": "bus", "busses": "bus",
+        "axes": "axe",
+        "dice": "die",
+        "buss": "bus",
+        "busses": "bus",
     },
 }
 """Words that the inflector gets wrong, to their singulars."""

@@ -6,6 +6,7 @@ import ctypes
 import hashlib
 import inspect
 import logging
+import mmap
 import os
 import queue
 import threading
@@ -60,7 +61,6 @@ class Networks:
         self.store = WeightStore.configured(weights)
         self._precision = precision
         self._concurrency = concurrency
-        self._blobs: list[NDArray[np.uint8]] = []  # A compiled model points into its blob without owning it.
         self._processes: dict[int, _ProcessState] = {}
 
     def run(self, network: Network, *inputs: NDArray[Any]) -> tuple[NDArray[Any], ...]:
@@ -70,6 +70,9 @@ class Networks:
             return tuple(request.infer(inputs).to_tuple())
         finally:
             idle.put(request)
+            # The first run packs the weights into the runtime's own memory. Their file need not stay resident.
+            if (blob := self._state.resident.pop(network, None)) and hasattr(mmap, "MADV_DONTNEED"):
+                blob.madvise(mmap.MADV_DONTNEED)
 
     def load(self, network: Network) -> queue.LifoQueue[Any]:
         """Download, check, convert and compile as far as is needed. Returns the idle infer requests."""
@@ -108,10 +111,10 @@ class Networks:
         folder.mkdir(parents=True, exist_ok=True)
         with filelock.FileLock(folder / "lock"):
             for path in folder.glob(f"{recipe}.*.blob"):
-                blob = np.memmap(path, np.uint8, "c") if path.stat().st_size else np.empty(0, np.uint8)
-                if path.name == f"{recipe}.{zlib.crc32(blob.data):08x}.blob":
-                    self._blobs.append(blob)
-                    return core.import_model(ov.Tensor(blob, shared_memory=True), "CPU", config)
+                if blob := _intact(path):
+                    self._state.blobs[network] = self._state.resident[network] = blob
+                    tensor = ov.Tensor(np.frombuffer(blob, np.uint8), shared_memory=True)
+                    return core.import_model(tensor, "CPU", config)
                 logger.warning("%s is damaged and will be made again", path)
             logger.info("compiling %s for this processor", network.name)
             compiled = core.compile_model(network.build(Weights(weights)), "CPU", config)
@@ -125,6 +128,9 @@ class _ProcessState:
 
     loading: threading.Lock = field(default_factory=threading.Lock)
     idle: dict[Network, queue.LifoQueue[Any]] = field(default_factory=dict)
+    blobs: dict[Network, mmap.mmap] = field(default_factory=dict)
+    """A compiled model points into its file without owning it."""
+    resident: dict[Network, mmap.mmap] = field(default_factory=dict)
     loaded_at: float = 0.0
 
     def __post_init__(self) -> None:
@@ -145,6 +151,15 @@ if hasattr(os, "register_at_fork"):
 
 def _digest(*parts: object) -> str:
     return hashlib.sha256(repr(parts).encode()).hexdigest()[:16]
+
+
+def _intact(path: Path) -> mmap.mmap | None:
+    """The file, mapped, if it has the checksum in its name."""
+    if not path.stat().st_size:
+        return None
+    with path.open("rb") as file:
+        blob = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_COPY)
+    return blob if path.name.endswith(f".{zlib.crc32(blob):08x}.blob") else None
 
 
 def _save(blob: memoryview, folder: Path, recipe: str) -> None:
