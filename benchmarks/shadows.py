@@ -49,6 +49,12 @@ def matches(found: list[float], true: list[float]) -> bool:
     return Box(*found).iou(Box(*true)) >= MATCH_IOU
 
 
+def sideways(pair: dict) -> bool:
+    """A tested shadow that its own mirror image would contradict."""
+    across, down = np.abs(np.subtract(pair["shadow_tip_xy"], pair["object_base_xy"]))
+    return pair["tested"] and across > down
+
+
 def mask_errors(verifier: Verifier, case: Case) -> np.ndarray:
     """Missed and true shadow pixels, then false and true clear ones. No result holds the mask."""
     true = cv2.imread(str(case["path"].parents[1] / case["shadow_mask"]), cv2.IMREAD_GRAYSCALE) > 127
@@ -60,7 +66,7 @@ def mask_errors(verifier: Verifier, case: Case) -> np.ndarray:
 def main(data: Path, everything: bool) -> None:
     verifier = Verifier(backend="local", receipts=MemoryStore())
     rows: defaultdict[str, Counter[str]] = defaultdict(Counter)
-    culprits, pairs, pixels, seen = [], [], np.zeros((2, 2)), set()
+    culprits, pairs, mirrored, pixels, seen = [], [], [], np.zeros((2, 2)), set()
     for case in (case for path in sorted(data.rglob("cases.jsonl")) for case in cases(path.parent)):
         lights, row = case.get("light_source_count", 1), group(case)
         if row is None or not (everything or held_out(case)) or (case["path"], lights) in seen:
@@ -79,6 +85,9 @@ def main(data: Path, everything: bool) -> None:
         if case.get("kind") == "shadow_direction_conflict" and shadow["verdict"] == "FAIL":
             blamed = shadow["hard_violations"][0]["bbox_xyxy"]
             culprits.append(any(matches(blamed, true) for true in case["culprits_xyxy"]))
+        if row == "real photographs" and any(map(sideways, shadow["observations"]["shadows"])):
+            photo = load_image(case["path"]).pixels
+            mirrored.append(verifier.verify_shadow_light(np.hstack([photo, np.fliplr(photo)]))["verdict"])
         if "shadow_mask" in case:
             pixels += mask_errors(verifier, case)
             pairs += [
@@ -97,6 +106,10 @@ def main(data: Path, everything: bool) -> None:
         print(f"| {row} | {n['cases']} | {' | '.join(share(k, n['cases']) for k in counts)} |")
     print(f"\nFAILs that name a true culprit: {share(sum(culprits), len(culprits))} of {len(culprits)}")
     print(f"Labelled real pairs among the first eight: {share(sum(pairs), len(pairs))} of {len(pairs)}")
+    fail, flagged = (
+        share(k, len(mirrored)) for k in (mirrored.count("FAIL"), len(mirrored) - mirrored.count("PASS"))
+    )
+    print(f"Real photographs beside their mirror image: {fail} FAIL, {flagged} flagged of {len(mirrored)}")
     if pixels.all():
         print(f"Balanced error rate of the shadow mask: {50 * (pixels[:, 0] / pixels[:, 1]).sum():.1f}")
 

@@ -26,7 +26,7 @@ from .survey import Survey, box_of, inputs
 BATCH = 32
 CELLS = fovea.SIDE // 4
 RIGHT_WAY = np.cos(np.radians(18))
-FIRST_SKETCHES, SKETCHES = 200, 4000
+FIRST_SKETCHES, SKETCHES = 200, 8000
 SKETCHES_ALONE = 0.6
 """The share of the steps before the first network's own maps join in."""
 
@@ -38,7 +38,7 @@ class Reader(nn.Module):
         self.place = nn.Parameter(0.1 * torch.randn(48 * CELLS * CELLS))
         self.fine = conv(fovea.CHANNELS, 48, 4, 4)
         self.refine = Residual(48)
-        self.middle = nn.Sequential(conv(48, 80, 2, 2), Residual(80))
+        self.middle = nn.Sequential(conv(48, 80, 2, 2), Residual(80), Residual(80, 2))
         self.coarse = nn.Sequential(conv(80, 128, 2, 2), Residual(128), Residual(128))
         self.summary = nn.Sequential(conv(128, 24, 1), nn.Flatten(), nn.Linear(24 * 36, 128), nn.ReLU())
         self.broadcast, self.verdicts = nn.Linear(128, 128), nn.Linear(128, 2)
@@ -102,6 +102,8 @@ def _examples(rng: np.random.Generator, scene: dict) -> list[tuple[np.ndarray, .
     truths = np.stack([box_of(scene["ids"] == n + 1) for n in range(len(scene["points"]))])
     examples = []
     for box in rng.permutation(scene["boxes"])[:4]:
+        if (box[2:] - box[:2]).max() < rng.uniform(0, 24):  # The smallest are too coarse to learn much from.
+            continue
         overlaps = iou(truths, box)
         index, eye = overlaps.argmax(), Fovea.around(box)
         jitter = (np.eye(2) + rng.normal(0, 0.06, (2, 2))) * [rng.choice([-1, 1]) * rng.lognormal(0, 0.12), 1]
@@ -167,7 +169,7 @@ def main(folder: Path, steps: int) -> None:
     def losses(step: int) -> dict[str, Tensor]:
         rng, examples = np.random.default_rng(step), []
         while len(examples) < BATCH:
-            if step > SKETCHES_ALONE * steps and rng.random() < 0.65:
+            if step > SKETCHES_ALONE * steps and rng.random() < 0.5:
                 path = rng.choice(_surveyed(folder))
             else:  # The pool grows, so that training can start while sketches are being made.
                 path = corpus.sketch_path(folder, rng.integers(min(FIRST_SKETCHES + 2 * step, SKETCHES)))

@@ -173,6 +173,26 @@ def _before_a_wall(rng: Rng) -> Stage:
     return Stage(camera, [sun], sky, [outdoors.ground(floor)], [wall], objects, wall_m)
 
 
+def _on_a_plaza(rng: Rng) -> Stage:
+    """Near objects from above, each with a light of its own: what the other scenes have too few of."""
+    floor, focal = outdoors.ground_material(rng), rng.uniform(300, 900)
+    pitch = np.arctan(rng.uniform(-0.9, -0.12) * RENDERED[1] / focal)
+    camera = Camera(*RENDERED, focal, rng.uniform(2, 5), pitch, rng.normal(0, 0.02))
+    suns, sky = outdoors.daylight(rng, rng.choice([1, 2], p=[0.72, 0.28]), floor)
+    objects: list[Placed] = []
+    for _ in range(rng.integers(4, 8)):
+        at, lift = _spot(rng, camera, 0.8, 0.25, 0.1), rng.uniform(0.15, 1) * (rng.random() < 0.2)
+        new = _place(rng, things.thing(rng), at, rng.lognormal(-0.1, 0.2), lift)
+        clear = all(np.hypot(*(at - p.base)[:2]) > 1.3 * (new.radius + p.radius) for p in objects)
+        if clear and camera.project(new.top)[1] > 0:
+            turn, elevation = rng.uniform(0, 2 * np.pi), np.radians(rng.uniform(15, 65))
+            if rng.random() < 0.4:
+                new.body.suns = [replace(s, azimuth=s.azimuth + turn, elevation=elevation) for s in suns]
+            new.body.casts = rng.random() > 0.08
+            objects.append(new)
+    return Stage(camera, suns, sky, [outdoors.ground(floor)], [outdoors.skyline(rng)], objects)
+
+
 def scene(seed: int) -> dict[str, np.ndarray]:
     rng = np.random.default_rng(seed)
     stage = _before_a_wall(rng) if seed in WALLED_SEEDS else _in_the_open(rng)
@@ -189,7 +209,10 @@ def scene(seed: int) -> dict[str, np.ndarray]:
 def outline(seed: int) -> dict[str, np.ndarray]:
     """Labels alone, from a small render."""
     rng = np.random.default_rng(seed)
-    stage = _before_a_wall(rng) if rng.random() < 0.05 else _in_the_open(rng, (0.75, 0.12, 0.13))
+    if seed % 4:
+        stage = _on_a_plaza(rng)
+    else:
+        stage = _before_a_wall(rng) if rng.random() < 0.05 else _in_the_open(rng, (0.75, 0.12, 0.13))
     small = replace(stage.camera, width=336, height=252, focal_px=stage.camera.focal_px / 2)
     setting = stage.flats[:1] + stage.scenery
     frame = render(small, setting + [p.body for p in stage.objects], stage.suns, stage.sky)

@@ -43,14 +43,14 @@ class ShadowPair:
 
 
 @dataclass(frozen=True)
-class Shadowless:
-    """An object that stands on the ground, and for which no shadow was found."""
+class BareFoot:
+    """An object that stands apart, with little but lit ground around its base."""
 
     box: Box
     base: Point
     top: Point
     score: float
-    """The probability of all that."""
+    """The probability that it is one whole object."""
 
 
 @dataclass(frozen=True)
@@ -65,10 +65,12 @@ class HorizonRange:
 class Shadows:
     pairs: tuple[ShadowPair, ...]
     """Likeliest first."""
-    shadowless: tuple[Shadowless, ...] = ()
+    bare_feet: tuple[BareFoot, ...] = ()
     horizon: HorizonRange | None = None
     sunlit: NDArray[np.bool_] | None = field(default=None, compare=False)
     """A coarse grid over the picture: whether each cell shows ground that is in no shadow."""
+    shadowed: NDArray[np.bool_] | None = field(default=None, compare=False)
+    """The same grid: whether each cell shows a cast shadow."""
     models: tuple[str, ...] = ()
     model_fallback: bool | None = None
 

@@ -19,10 +19,10 @@ def verify_floating(scene: Scene) -> Findings:
         return Findings(())
     try:
         shadows = scene.get(finder.shadows)
-        suspects = detached(shadows)
+        suspects = detached(shadows, scene.picture.size)
         seen = scene.get(detections) if suspects else ()
     except SourceError as error:
         logger.warning("floating objects were not looked for: %s", error)
         return Findings([unchecked(KIND, error.message, reason=error.reason)])
     models = [*shadows.models, *([DETR.repo] if suspects else [])]
-    return Findings([check_floating(shadows, seen, scene.picture.size)], models=models)
+    return Findings([check_floating(shadows, suspects, seen, scene.picture.size)], models=models)

@@ -1,15 +1,18 @@
 from dataclasses import replace
 
+import cv2
 import numpy as np
 import pytest
 
 from forge_vss_verifier_suite.checks.shadows.claims import check_light_claim
-from forge_vss_verifier_suite.checks.shadows.floating import check_floating
+from forge_vss_verifier_suite.checks.shadows.examination import examine
+from forge_vss_verifier_suite.checks.shadows.floating import Detached, check_floating, detached
 from forge_vss_verifier_suite.checks.shadows.lighting import MARGINAL, Lighting
 from forge_vss_verifier_suite.domain.assertions import LightClaim
+from forge_vss_verifier_suite.domain.geometry import Box
 from forge_vss_verifier_suite.domain.labels import Label
 from forge_vss_verifier_suite.domain.objects import Census, Detection, Instance
-from forge_vss_verifier_suite.domain.shadows import Shadows
+from forge_vss_verifier_suite.domain.shadows import BareFoot, Shadows
 from tests.support.shadows import SIZE, Field, around, lamp, sun
 
 ROOM = Field(np.array([[0, 10, 1.0], [2, 12, 1.0]]))
@@ -60,21 +63,58 @@ def test_a_subject_that_cannot_be_located_is_unchecked(subject):
     )
 
 
+def hanging(seed, lift):
+    """Three posts on the ground and one above it, with all four shadows drawn."""
+    rng = np.random.default_rng(seed)
+    field, light = Field.random(rng), sun(rng.choice([90, 270]) + rng.uniform(-40, 40), rng.uniform(35, 55))
+    field.posts[:, :2] = [[-4, 9], [4.5, 24], [-4, 22], [1.5, 9]]
+    x, y, height = field.posts[3]
+    ends = [height * lift, height * (1 + lift)]
+    base, top = (field.pixel(x, y, z) for z in ends)
+    pairs, shadowed = field.pairs(light)[:3], np.zeros((225, 300), np.uint8)
+    cast = [field.pixel(*(np.array([x, y]) - light[:2] * z / light[2]), 0) for z in ends]
+    for line in [cast, *((pair.object_base, pair.shadow_tip) for pair in pairs)]:
+        cv2.line(shadowed, *np.divide(line, 4).astype(int).tolist(), 1, 2)
+    thing = BareFoot(around(base, top), base, top, 0.95)
+    return field.shadows(pairs, bare_feet=(thing,), sunlit=shadowed == 0, shadowed=shadowed == 1)
+
+
+@pytest.mark.parametrize("lift", [0.4, 0.8])
+def test_the_other_shadows_tell_how_high_an_object_hangs(lift):
+    for seed in range(10):
+        shadows = hanging(seed, lift)
+        (found,) = detached(shadows, SIZE)
+        assert (found.box, found.clear) == (shadows.bare_feet[0].box, True), seed
+        assert found.lift == pytest.approx(lift, rel=0.3)
+        assert not any(outcome.violations for outcome in examine(shadows, SIZE, 1).outcomes)
+
+
+def test_an_object_whose_shadow_starts_at_its_base_is_not_detached():
+    assert not any(detached(hanging(seed, 0), SIZE) for seed in range(10))
+
+
+def test_the_pairing_alone_holds_but_never_fails():
+    shadows = Shadows((replace(ROOM.pair(0, sun(90, 40)), afloat=0.99, lift=0.5),))
+    assert check_floating(shadows, detached(shadows, SIZE), [], SIZE).check["verdict"] == "HOLD"
+
+
 @pytest.mark.parametrize(
-    ("afloat", "label", "verdict"),
+    ("label", "width", "lift", "verdict"),
     [
-        (0.99, "chair", "FAIL"),
-        (0.7, "chair", "HOLD"),
-        (0.05, "chair", "PASS"),
-        *((0.99, label, "PASS") for label in ("bird", "airplane", "sports ball", "person")),
+        ("chair", 70, 0.6, "FAIL"),
+        *((label, 70, 0.6, "PASS") for label in ("bird", "airplane", "sports ball", "person")),
+        ("person", 30, 0.2, "PASS"),
+        ("person", 30, 0.6, "HOLD"),
     ],
 )
-def test_only_what_cannot_fly_or_jump_may_not_float(afloat, label, verdict):
-    pair = replace(ROOM.pair(0, sun(90, 40)), afloat=afloat, lift=0.5)
-    outcome = check_floating(Shadows((pair,)), [Detection(label, pair.object_box, 0.9)], SIZE)
+def test_what_flies_or_jumps_may_be_in_the_air(label, width, lift, verdict):
+    box = Box(0, 0, width, 100)
+    outcome = check_floating(
+        LIGHTING.shadows, [Detached(box, lift, True)], [Detection(label, box, 0.9)], SIZE
+    )
     assert outcome.check["verdict"] == verdict
-    assert [v["bbox_xyxy"] for v in outcome.violations] == [pair.object_box.to_json()] * (verdict != "PASS")
+    assert [v["bbox_xyxy"] for v in outcome.violations] == [box.to_json()] * (verdict != "PASS")
 
 
 def test_without_a_shadow_nothing_is_known_of_floating():
-    assert check_floating(Shadows(()), [], SIZE).check["verdict"] == "NOT_APPLICABLE"
+    assert check_floating(Shadows(()), [], [], SIZE).check["verdict"] == "NOT_APPLICABLE"

@@ -5,7 +5,7 @@ import pytest
 
 from forge_vss_verifier_suite.checks.shadows.examination import examine
 from forge_vss_verifier_suite.domain.geometry import Box, Point, Size
-from forge_vss_verifier_suite.domain.shadows import Shadowless, Shadows
+from forge_vss_verifier_suite.domain.shadows import BareFoot, Shadows
 from tests.support.shadows import SIZE, Field, around, lamp, shaken, sun
 
 SEEDS = range(25)
@@ -176,17 +176,15 @@ def test_a_shadow_is_missing_only_where_the_ground_is_seen_to_be_sunlit(lit, ver
     sunlit = np.ones((90, 120), bool)
     x0, y0, x1, y1 = (round(side / 10) for side in bare.shadow_box)
     sunlit[y0:y1, x0:x1] = lit
-    thing = Shadowless(bare.object_box, bare.object_base, bare.object_top, 0.95)
-    findings = examine(ROW.shadows(pairs, shadowless=(thing,), sunlit=sunlit), SIZE, 1)
+    thing = BareFoot(bare.object_box, bare.object_base, bare.object_top, 0.95)
+    findings = examine(ROW.shadows(pairs, bare_feet=(thing,), sunlit=sunlit, shadowed=~sunlit), SIZE, 1)
     assert verdicts(findings)["shadow_presence"] == verdict
     assert [v["bbox_xyxy"] for v in violations(findings)] == [bare.object_box.to_json()] * lit
 
 
 def test_without_any_shadow_none_is_missing():
-    things = tuple(
-        Shadowless(p.object_box, p.object_base, p.object_top, 0.95) for p in ROW.pairs(sun(90, 35))
-    )
-    findings = examine(ROW.shadows([], shadowless=things, sunlit=np.ones((9, 12), bool)), SIZE, 1)
+    things = tuple(BareFoot(p.object_box, p.object_base, p.object_top, 0.95) for p in ROW.pairs(sun(90, 35)))
+    findings = examine(ROW.shadows([], bare_feet=things, sunlit=np.ones((9, 12), bool)), SIZE, 1)
     assert set(verdicts(findings).values()) == {"NOT_APPLICABLE"}
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from itertools import combinations
 
 from ...domain.outcomes import Outcome, failed, held, not_applicable, passed, violation
@@ -9,10 +10,11 @@ from ...domain.results import Violation
 from ...domain.shadows import ShadowPair
 from . import wedges
 from .lighting import Lighting
-from .naming import heading_deg, in_words, place, shadow_name
+from .naming import in_words, place, shadow_name
+from .wedges import unit
 
 KIND = "shadow_direction"
-OPPOSITE_DEG = 140
+OPPOSITE_DEG = 130
 SAME_OBJECT_IOU = 0.7
 
 
@@ -36,9 +38,7 @@ def check_direction(clear: Lighting, marginal: Lighting) -> tuple[Outcome, list[
         ), []
 
     twins = _twins(lighting)
-    opposite = declared == 1 and any(
-        abs(abs(heading_deg(a) - heading_deg(b)) - 180) < 180 - OPPOSITE_DEG for a, b in twins
-    )
+    opposite = declared == 1 and any(_opposite(lighting, twin) for twin in twins)
     if twins and not (opposite and lighting is clear):
         return held(
             KIND, [_more_lights(lighting, needed, culprits)], 0.6, expected=declared, measured=needed
@@ -52,13 +52,20 @@ def check_direction(clear: Lighting, marginal: Lighting) -> tuple[Outcome, list[
     return held(KIND, found[:1], 0.5, expected=declared, measured=needed), culprits[:1]
 
 
-def _twins(lighting: Lighting) -> list[tuple[ShadowPair, ShadowPair]]:
+def _twins(lighting: Lighting) -> list[list[int]]:
     """Two shadows of one object, at least one of which no declared light casts."""
     return [
-        (a, b)
+        [i, j]
         for (i, a), (j, b) in combinations(enumerate(lighting.pairs), 2)
         if {i, j} & set(lighting.strays) and a.object_box.iou(b.object_box) > SAME_OBJECT_IOU
     ]
+
+
+def _opposite(lighting: Lighting, twin: list[int]) -> bool:
+    """On the ground, through every camera. Foreshortening makes most angles look straight in the picture."""
+    points = lighting.points[:, twin]
+    ways = (unit(camera.shadow(*points) / camera.lens) for camera in lighting.ground.cameras())
+    return all(a @ b < math.cos(math.radians(OPPOSITE_DEG)) for a, b in ways)
 
 
 def _more_lights(lighting: Lighting, needed: int, culprits: list[ShadowPair]) -> Violation:

@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 from ...domain.geometry import Size
 from ...domain.outcomes import Findings
 from ...domain.shadows import ShadowPair, ShadowPairRecord, Shadows
 from .direction import check_direction
+from .floating import detached
 from .length import check_length
 from .lighting import CLEAR, MARGINAL, Lighting
 from .missing import check_presence
@@ -13,6 +16,7 @@ from .upward import check_upward
 
 
 def examine(shadows: Shadows, size: Size, lights: int) -> Findings:
+    shadows = _without_the_airborne(shadows, size)
     clear, marginal = (Lighting(shadows, size, lights, strictness) for strictness in (CLEAR, MARGINAL))
     judged = [check_direction(clear, marginal), check_length(clear, marginal), check_upward(shadows, size)]
     culprits = [pair for _, pairs in judged for pair in pairs]
@@ -28,6 +32,18 @@ def examine(shadows: Shadows, size: Size, lights: int) -> Findings:
         {"shadows": records, "lights": [shown.record(group) for group in groups]},
         shadows.models,
         shadows.model_fallback,
+    )
+
+
+def _without_the_airborne(shadows: Shadows, size: Size) -> Shadows:
+    """Something in the air has no sure base, and is for the perspective verifier to judge."""
+    boxes = {each.box for each in detached(shadows, size)}
+    return replace(
+        shadows,
+        pairs=tuple(
+            replace(pair, on_ground=False) if pair.object_box in boxes else pair for pair in shadows.pairs
+        ),
+        bare_feet=tuple(thing for thing in shadows.bare_feet if thing.box not in boxes),
     )
 
 

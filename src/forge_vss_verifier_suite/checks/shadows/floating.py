@@ -1,80 +1,116 @@
 """Is something that cannot fly or jump detached from its own shadow?"""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
 
 from ...domain.geometry import Box, Size
 from ...domain.objects import Detection
 from ...domain.outcomes import Outcome, failed, held, not_applicable, passed, violation
-from ...domain.shadows import ShadowPair, Shadows
-from .lighting import CLEAR, MARGINAL
+from ...domain.shadows import Shadows
+from .expected import Expected
+from .lighting import CLEAR, MARGINAL, Lighting
 from .naming import in_words, place
 
 KIND = "floating_object"
-LEAST_LIFT, CLEAR_LIFT = 0.12, 0.2
-LIKELY, CERTAIN = 0.6, 0.9
-AIRBORNE = frozenset(
-    (
-        "person",
-        "bird",
-        "airplane",
-        "kite",
-        "sports ball",
-        "frisbee",
-        "dog",
-        "cat",
-        "horse",
-        "skateboard",
-        "snowboard",
-        "skis",
-        "surfboard",
-    )
-)
-"""What flies, is thrown or jumps."""
+LIFTS = np.arange(0.15, 1.3, 0.05)
+"""In heights of the object."""
+LIKELY, CERTAIN = 0.6, 0.85
+"""Shares of the shadow expected of a lifted object that lie on a real one."""
+AFLOAT = 0.75
+JUMP_LIFT, BOLT_UPRIGHT = 0.25, 2.0
+FLIERS = ("bird", "airplane", "kite", "sports ball", "frisbee")
+JUMPERS = ("person", "dog", "cat", "horse", "skateboard", "snowboard", "skis", "surfboard")
 
 
-def detached(shadows: Shadows) -> list[ShadowPair]:
-    """One pair for each object that seems to hang above its shadow."""
+@dataclass(frozen=True)
+class Detached:
+    box: Box
+    lift: float
+    """In heights of the object."""
+    clear: bool
+
+
+def detached(shadows: Shadows, size: Size) -> list[Detached]:
+    """Objects under which the ground is lit, and whose shadow lies where it would if they hung in the air."""
+    lighting = Lighting(shadows, size, 1, MARGINAL)
+    # The pairing's own word is enough to hold a picture, and needs no other shadow to give the light.
     found = {
-        pair.object_box: pair
-        for pair in reversed(shadows.pairs)
-        if pair.score >= MARGINAL.least_score
-        and pair.on_ground
-        and pair.afloat >= LIKELY
-        and pair.lift >= LEAST_LIFT
+        pair.object_box: Detached(pair.object_box, pair.lift, clear=False)
+        for pair in lighting.pairs
+        if pair.afloat >= AFLOAT and pair.lift >= LIFTS[0]
     }
-    return list(found.values())[::-1]
+    for thing in shadows.bare_feet:
+        if (expected := Expected.of(thing, lighting)) and (
+            placed := _placed_in_the_air(expected, thing.box in found)
+        ):
+            found[thing.box] = placed
+    return list(found.values())
 
 
-def check_floating(shadows: Shadows, detections: Sequence[Detection], size: Size) -> Outcome:
-    """`detections` are needed only if something is `detached`."""
+def _placed_in_the_air(expected: Expected, paired: bool) -> Detached | None:
+    """At the lift that puts the most of its expected shadow on a real one, if that beats standing."""
+    thing, lighting, shadows = expected.thing, expected.lighting, expected.lighting.shadows
+    standing = expected.paths(0.0)
+    if (
+        shadows.sunlit is None
+        or shadows.shadowed is None
+        or expected.on(shadows.sunlit, standing[0]).mean() < 0.4
+    ):
+        return None
+    paths = np.array([expected.paths(lift) for lift in LIFTS])
+    hits = expected.on(shadows.shadowed, paths, 2)
+    for pair in lighting.pairs:
+        if pair.object_box != thing.box:  # Another object's shadow proves nothing.
+            way, offsets = np.subtract(pair.shadow_tip, pair.object_base), paths - pair.object_base
+            nearest = np.clip(offsets @ way / (way @ way), 0, 1)[..., None] * way
+            hits &= np.linalg.norm(offsets - nearest, axis=-1) > pair.object_box.width / 3 + pair.spread_px
+    covered = hits.mean(2).max(1)
+    if covered.max() < max(LIKELY, expected.on(shadows.shadowed, standing, 2).mean(1).max() + 0.35):
+        return None
+    clear = thing.score >= CLEAR.least_score and (
+        paired or (covered.max() >= CERTAIN and expected.witnesses > 1)
+    )
+    return Detached(thing.box, float(np.median(LIFTS[covered == covered.max()])), bool(clear))
+
+
+def check_floating(
+    shadows: Shadows, suspects: Sequence[Detached], detections: Sequence[Detection], size: Size
+) -> Outcome:
     if not any(pair.score >= MARGINAL.least_score and pair.on_ground for pair in shadows.pairs):
         return not_applicable(
             KIND, "No clear shadow shows whether things touch the ground.", reason="too_few_shadows"
         )
-    afloat = [pair for pair in detached(shadows) if not any(_excuses(d, pair.object_box) for d in detections)]
+    excused = [(each, {d.label for d in detections if _excuses(d, each.box)}) for each in suspects]
+    afloat = [
+        each for each, excuses in excused if not excuses or (excuses == {"person"} and _levitates(each))
+    ]
     if not afloat:
         return passed(KIND, "Nothing that belongs on the ground is detached from its shadow.", 0.65)
-    clear = [
-        p for p in afloat if p.score >= CLEAR.least_score and p.afloat >= CERTAIN and p.lift >= CLEAR_LIFT
-    ]
+    clear = [each for each, excuses in excused if each.clear and not excuses]
     found = [
         violation(
             "floating_object",
             0.8 if clear else 0.4,
-            f"The shadow of {in_words(pair.object_box, size, pair.label)} puts it {pair.lift:.1f} of "
-            "its height above the ground.",
+            f"The shadow of {in_words(each.box, size)} puts it about {each.lift:.1f} of its height in the air.",
             deviation=True,
             expected=0.0,
-            observed=round(pair.lift, 2),
-            **place(pair.object_box, size, pair.label),
+            observed=round(each.lift, 2),
+            **place(each.box, size),
         )
-        for pair in clear or afloat
+        for each in clear or afloat
     ]
-    return failed(KIND, found, 0.8 * clear[0].score) if clear else held(KIND, found, 0.5)
+    return failed(KIND, found, 0.75) if clear else held(KIND, found, 0.5)
+
+
+def _levitates(person: Detached) -> bool:
+    """People jump this high only with their limbs out or their knees drawn up. At most, this is a HOLD."""
+    return person.lift >= JUMP_LIFT and person.box.height >= BOLT_UPRIGHT * person.box.width
 
 
 def _excuses(detection: Detection, box: Box) -> bool:
-    """It is such a thing, or a person holds or rides it."""
+    """It flies or jumps, or a person holds or rides it."""
     if detection.label == "person" and detection.box.intersection(box) > 0:
         return True
-    return detection.label in AIRBORNE and detection.box.iou(box) > 0.4
+    return detection.label in FLIERS + JUMPERS and detection.box.iou(box) > 0.4

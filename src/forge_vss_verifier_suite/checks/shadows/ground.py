@@ -41,10 +41,13 @@ class Camera:
     focal: float
 
     @cached_property
+    def lens(self) -> Floats:
+        return np.array([self.focal, self.focal, 1.0])
+
+    @cached_property
     def zenith(self) -> Floats:
         """The vanishing point of what is upright, scaled to one height of the camera."""
-        lens = np.array([self.focal, self.focal, 1.0])
-        return np.asarray(-self.horizon * lens**2 / ((self.horizon * lens) ** 2).sum())
+        return np.asarray(-self.horizon * self.lens**2 / ((self.horizon * self.lens) ** 2).sum())
 
     def on_ground(self, points: Floats) -> Floats:
         """In heights of the camera. A point at or above the horizon is put very far away."""
@@ -63,8 +66,9 @@ class Camera:
 
     def length(self, shadow: Floats) -> Floats:
         """The cotangent of the light's elevation."""
-        lens = np.array([self.focal, self.focal, 1.0])
-        return np.asarray(np.linalg.norm(shadow / lens, axis=-1) / np.linalg.norm(self.zenith / lens))
+        return np.asarray(
+            np.linalg.norm(shadow / self.lens, axis=-1) / np.linalg.norm(self.zenith / self.lens)
+        )
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ and test length too.
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -35,7 +35,8 @@ class Strictness:
 
 
 CLEAR = Strictness(0.8, 1.0)
-MARGINAL = Strictness(0.6, 0.7)
+MARGINAL = Strictness(0.6, 0.8)
+_FAINT = Strictness(0.25, 1.0)
 
 
 @dataclass(frozen=True, eq=False)
@@ -135,7 +136,14 @@ class Lighting:
     @cached_property
     def groups(self) -> list[frozenset[int]]:
         """The shadows of each declared light, by direction."""
-        return self.cover(self.declared)
+        groups = self.cover(self.declared)
+        if self.strictness is _FAINT or sum(map(len, groups)) == len(self.pairs):
+            return groups
+        # Shadows too faint to prove a conflict can still say which side of one is in the majority.
+        wider = replace(self, strictness=_FAINT)
+        majority = [wider.pairs[index] for group in wider.groups for index in group]
+        backed = self.weights + np.array([pair in majority for pair in self.pairs])
+        return wedges.best_cover(self.agreements, self.declared, backed)
 
     def cover(self, lights: int) -> list[frozenset[int]]:
         return wedges.best_cover(self.agreements, lights, self.weights) if self.pairs else []

@@ -8,7 +8,7 @@ from ...domain.results import ViolationFields
 from ...domain.shadows import ShadowPair, Shadows
 
 
-def heading_deg(pair: ShadowPair) -> float:
+def _heading_deg(pair: ShadowPair) -> float:
     """Anticlockwise from the picture's right."""
     x, y = pair.shadow_tip.x - pair.object_base.x, pair.object_base.y - pair.shadow_tip.y
     return math.degrees(math.atan2(y, x)) % 360
@@ -16,7 +16,7 @@ def heading_deg(pair: ShadowPair) -> float:
 
 def shadow_name(pair: ShadowPair, shadows: Shadows) -> str:
     lap, letter = divmod(shadows.pairs.index(pair), len(ascii_uppercase))
-    return f"shadow_{ascii_uppercase[letter] * (lap + 1)}_{round(heading_deg(pair)) % 360}deg"
+    return f"shadow_{ascii_uppercase[letter] * (lap + 1)}_{round(_heading_deg(pair)) % 360}deg"
 
 
 def place(box: Box, size: Size, label: str = "object") -> ViolationFields:

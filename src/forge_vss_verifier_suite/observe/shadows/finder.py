@@ -2,19 +2,28 @@
 
 from __future__ import annotations
 
+import math
+from typing import Any
+
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from ...domain.geometry import Box, Point, Size
-from ...domain.shadows import HorizonRange, Shadowless, ShadowPair, Shadows
+from ...domain.shadows import BareFoot, HorizonRange, ShadowPair, Shadows
 from ..scene import Scene
 from ..weights import DINOV2
 from .reader import Cast, Reading, read
-from .survey import GROUND, SHADE, Floats, Survey, survey
+from .survey import CAST, GROUND, OBJECT, SHADE, Floats, Survey, survey
 
 MODELS = (DINOV2.repo, "vss/shadow-heads")
-SPREAD_PER_ERROR = 2.0
+LEAST_SCORE = 0.08
+SPREAD_PER_ERROR = 2.5
 HORIZON_SPREADS = 3.0
+SMALLEST_BARE, THINNEST_BARE = 18, 2.8
+"""In map pixels."""
+TOUCHING_TRUST = 0.72
+"""What is left of the trust in an object that is joined to others, and so may be a limb or a racket."""
 
 
 def shadows(scene: Scene) -> Shadows:
@@ -23,53 +32,98 @@ def shadows(scene: Scene) -> Shadows:
 
 
 def from_readings(surveyed: Survey, readings: list[Reading], size: Size) -> Shadows:
-    scale = np.divide(size, surveyed.size)
-    pairs, shadowless = [], []
+    scale, maps = np.divide(size, surveyed.size), surveyed.maps
+    _, blobs, stats, _ = cv2.connectedComponentsWithStats((maps[..., OBJECT] > 0.5).view(np.uint8))
+    clearance = cv2.distanceTransform(
+        (maps[..., CAST] + maps[..., OBJECT] < 0.3).view(np.uint8), cv2.DIST_L2, 3
+    )
+    pairs, bare = [], []
     for reading in readings:
-        box = Box(*(reading.box * np.tile(scale, 2)).tolist())
-        foot, top = (Point(*(point * scale).tolist()) for point in (reading.foot, reading.top))
-        trust = _trust(surveyed, reading)
-        if reading.any_shadow < 0.5:
-            shadowless.append(Shadowless(box, foot, top, trust * (1 - reading.any_shadow)))
-        for cast in reading.casts:
-            x, y, width, height = cv2.boundingRect((cast.mask > 0.5 * cast.mask.max()).view(np.uint8))
-            if not width:
-                continue
-            pairs.append(
-                ShadowPair(
-                    object_box=box,
-                    shadow_box=Box(*(np.array([x, y, x + width, y + height]) * np.tile(scale, 2)).tolist()),
-                    object_base=foot,
-                    object_top=top,
-                    shadow_tip=Point(*(cast.tip * scale).tolist()),
-                    spread_px=float(SPREAD_PER_ERROR * (reading.error + cast.error_across) / 2 * scale.max()),
-                    score=trust * _shadow_trust(surveyed, cast),
-                    length_spread_px=float(SPREAD_PER_ERROR * cast.error_along * scale.max()),
-                    on_ground=_mean(surveyed.maps[..., GROUND], cast.mask) > 0.8,
-                    afloat=reading.afloat,
-                    lift=float(
-                        np.linalg.norm(reading.foot - reading.base)
-                        / (np.linalg.norm(reading.top - reading.base) + 1)
-                    ),
-                )
+        alone = _alone(reading.box, blobs, stats[:, cv2.CC_STAT_AREA])
+        trust = reading.whole * float(np.interp(alone, (0.45, 0.8), (TOUCHING_TRUST, 1)))
+        pairs += [
+            _pair(
+                surveyed,
+                reading,
+                cast,
+                trust * _traced(reading, cast, clearance) * _apart(reading, cast),
+                scale,
             )
+            for cast in reading.casts
+            if cast.mask.any()
+        ]
+        if alone > 0.85 and _stands_in_view(surveyed, reading):
+            base, top = _point(reading.base, scale), _point(reading.top, scale)
+            bare.append(BareFoot(_box(reading.box, scale), base, top, trust))
     reach = HORIZON_SPREADS * surveyed.horizon_spread
     return Shadows(
-        tuple(sorted(pairs, key=lambda pair: -pair.score)),
-        tuple(shadowless),
+        tuple(sorted((pair for pair in pairs if pair.score >= LEAST_SCORE), key=lambda pair: -pair.score)),
+        tuple(bare),
         HorizonRange(*(float((surveyed.horizon_y + side * reach) * scale[1]) for side in (-1, 1))),
-        (surveyed.maps[..., GROUND] > 0.8) & (surveyed.maps[..., SHADE] < 0.15),
+        (maps[..., GROUND] > 0.8) & (maps[..., SHADE] < 0.15),
+        maps[..., CAST] > 0.35,
         MODELS,
     )
 
 
-def _mean(values: Floats, weights: Floats) -> float:
-    return float((values * weights).sum() / (weights.sum() + 1e-6))
+def _pair(surveyed: Survey, reading: Reading, cast: Cast, trust: float, scale: Floats) -> ShadowPair:
+    x, y, width, height = cv2.boundingRect((cast.mask > 0.5 * cast.mask.max()).view(np.uint8))
+    per_error = SPREAD_PER_ERROR * float(scale.max())
+    shadow, _, _, ground = np.tensordot(cast.mask, surveyed.maps, 2) / cast.mask.sum()
+    return ShadowPair(
+        object_box=_box(reading.box, scale),
+        shadow_box=_box(np.array([x, y, x + width, y + height]), scale),
+        object_base=_point(reading.foot, scale),
+        object_top=_point(reading.top, scale),
+        shadow_tip=_point(cast.tip, scale),
+        spread_px=per_error * float(reading.error + cast.error_across) / 2,
+        score=trust * cast.chance * float(np.interp(shadow, (0.2, 0.5), (0.5, 1))),
+        length_spread_px=per_error * float(cast.error_along),
+        on_ground=bool(ground > 0.8),
+        afloat=reading.afloat,
+        lift=math.dist(reading.foot, reading.base) / (math.dist(reading.top, reading.base) + 1),
+    )
 
 
-def _trust(surveyed: Survey, reading: Reading) -> float:
-    return reading.whole
+def _traced(reading: Reading, cast: Cast, clearance: NDArray[Any]) -> float:
+    """The trust that is left where the way to the tip leads over neither shadow nor object."""
+    path = reading.foot + np.linspace(0.5, 0.95, 10)[:, None] * (cast.tip - reading.foot)
+    columns, rows = path[((path >= 0) & (path < clearance.shape[::-1])).all(1)].astype(int).T
+    astray = (clearance[rows, columns] > 1 + cast.error_across).sum() / len(path)
+    return float(np.interp(astray, (0.3, 0.8), (1, 0.4)))
 
 
-def _shadow_trust(surveyed: Survey, cast: Cast) -> float:
-    return cast.chance
+def _apart(reading: Reading, cast: Cast) -> float:
+    """The trust that is left in a further shadow, which may be the other edge of a broad first one."""
+    first, this = (complex(*(each.tip - reading.foot)) for each in (reading.casts[0], cast))
+    degrees = abs(np.angle(this * first.conjugate(), deg=True))
+    return 1.0 if cast is reading.casts[0] else cast.chance * float(np.interp(degrees, (20, 45), (0.5, 1)))
+
+
+def _alone(box: Floats, blobs: NDArray[Any], areas: NDArray[Any]) -> float:
+    """The share of the object's blob that lies within its box."""
+    margin = 1 + 0.1 * (box[2:] - box[:2]).max()
+    x0, y0, x1, y1 = np.maximum(box + margin * np.array([-1, -1, 1, 1]), 0).astype(int)
+    inside = np.bincount(blobs[y0:y1, x0:x1].ravel(), minlength=2)[1:]
+    return float(inside.max() / areas[1 + inside.argmax()]) if inside.any() else 0.0
+
+
+def _stands_in_view(surveyed: Survey, reading: Reading) -> bool:
+    """It is large enough for its shadow to be resolved, and has bare, lit ground all round its base."""
+    x0, y0, x1, y1 = reading.box
+    reach = 0.2 * (y1 - y0)
+    left, upper, right, lower = np.array([x0 - reach, y1 - reach, x1 + reach, y1 + reach]).astype(int)
+    around = surveyed.maps[max(upper, 0) : lower, max(left, 0) : right]
+    if y1 - y0 < SMALLEST_BARE or y1 + reach / 2 > surveyed.size.height or not around.size:
+        return False
+    shadow, _, solid, ground = around.mean((0, 1))
+    thickness = surveyed.maps[int(y0) : int(y1), int(x0) : int(x1) + 1, OBJECT].sum(1).mean()
+    return bool(shadow < 0.1 and ground + solid > 0.8 and thickness >= THINNEST_BARE)
+
+
+def _point(point: Floats, scale: Floats) -> Point:
+    return Point(*(point * scale).tolist())
+
+
+def _box(box: Floats, scale: Floats) -> Box:
+    return Box(*(box * np.tile(scale, 2)).tolist())

@@ -15,7 +15,9 @@ from .survey import CAST, Floats, Survey, shipped, sigmoid
 READER = shipped("reader")
 SECTOR = float(np.cos(np.radians(22)))
 """Votes for a tip count together when the cosine between their directions is above this."""
-LEAST_CHANCE = 0.1
+PEAK_RADIUS = 0.15
+"""Of the votes for one tip, in view coordinates."""
+LEAST_MASS, FULL_MASS = 0.15, 0.55
 MOST_SHADOWS = 3
 
 
@@ -45,8 +47,6 @@ class Reading:
     """The probability that the box holds exactly one object."""
     afloat: float
     casts: tuple[Cast, ...]
-    any_shadow: float
-    """The expected number of its shadows."""
 
 
 def read(networks: Networks, survey: Survey) -> list[Reading]:
@@ -70,21 +70,22 @@ def _reading(
         for (chance, vote), mask in zip(tips, masks, strict=True)
     )
     error, (whole, afloat) = size * float(np.exp(points[1:, 2]).mean()), sigmoid(flags).tolist()
-    return Reading(box, base, top, foot, error, whole, afloat, casts, float(np.exp(votes[:, 0]).sum()))
+    return Reading(box, base, top, foot, error, whole, afloat, casts)
 
 
 def _tips(votes: Floats, foot: Floats) -> Iterator[tuple[float, Floats]]:
     """The chance and the mean vote of each direction in which a shadow may lie."""
     density, ways = np.exp(votes[:, 0]), votes[:, 1:3] - foot
     ways /= np.linalg.norm(ways, axis=1, keepdims=True) + 1e-9
+    cells = warp(votes[:, 1:3])
     for _ in range(MOST_SHADOWS):
         peak = density.argmax()
-        near = np.linalg.norm(votes[:, 1:3] - votes[peak, 1:3], axis=1) < 0.25
+        near = np.linalg.norm(cells - cells[peak], axis=1) < PEAK_RADIUS
         backing = density * ((ways @ ways[peak] > SECTOR) | near)
-        if backing.sum() < LEAST_CHANCE:
+        if backing.sum() < LEAST_MASS:
             return
         vote = np.average(votes[:, 1:], 0, backing)
-        yield float(sigmoid(vote[4]) * min(2 * backing.sum(), 1)), vote
+        yield float(sigmoid(vote[4]) * min(backing.sum() / FULL_MASS, 1)), vote
         density = density - backing
 
 

@@ -71,7 +71,9 @@ class Survey:
         votes = self.votes[solid[::CELL, ::CELL] > 0.5]
         found = []
         while len(votes) and len(found) < 3 * MOST_OBJECTS:
-            agreement = iou(votes[:, :4], votes[votes[:, 4].argmax(), :4])
+            best = votes[:, 4].argmax()
+            agreement = iou(votes[:, :4], votes[best, :4])
+            agreement[best] = 1  # Even if its box has no area.
             backers = votes[agreement > 0.55]
             box = np.average(backers[:, :4], 0, backers[:, 4] ** 4 + 1e-9)
             side = (box[2:] - box[:2]).max()
