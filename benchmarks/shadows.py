@@ -109,7 +109,7 @@ def main(data: Path, everything: bool) -> None:
     fail, flagged = (
         share(k, len(mirrored)) for k in (mirrored.count("FAIL"), len(mirrored) - mirrored.count("PASS"))
     )
-    print(f"Real photographs beside their mirror image: {fail} FAIL, {flagged} flagged of {len(mirrored)}")
+    print(f"Real photographs beside their mirror image: FAIL {fail}, flagged {flagged} of {len(mirrored)}")
     if pixels.all():
         print(f"Balanced error rate of the shadow mask: {50 * (pixels[:, 0] / pixels[:, 1]).sum():.1f}")
 

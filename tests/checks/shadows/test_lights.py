@@ -142,6 +142,14 @@ def test_declared_lights_are_allowed_and_one_more_is_a_violation(lights):
         assert found["type"] == "shadow_direction_conflict" or found["observed"] == lights
 
 
+def test_a_crowd_of_shadows_in_all_directions_fails_under_one_or_two_lights():
+    rng = np.random.default_rng(0)
+    field = Field.random(rng, 30)
+    shadows = field.shadows([field.pair(index, sun(rng.uniform(0, 360), 40)) for index in range(30)])
+    for lights in (1, 2):
+        assert verdicts(examine(shadows, SIZE, lights))["shadow_direction"] == "FAIL"
+
+
 def test_one_objects_opposite_shadows_fail_under_one_light_only():
     shadows = ROW.shadows([ROW.pair(1, sun(90, 40)), ROW.pair(1, sun(270, 40))])
     assert verdicts(examine(shadows, SIZE, 1))["shadow_direction"] == "FAIL"

@@ -93,7 +93,7 @@ def check_floating(
         violation(
             "floating_object",
             0.8 if clear else 0.4,
-            f"The shadow of {in_words(each.box, size)} puts it about {each.lift:.1f} of its height in the air.",
+            f"The shadow of {in_words(each.box, size)} puts it about {each.lift:.1f} of its height aloft.",
             deviation=True,
             expected=0.0,
             observed=round(each.lift, 2),

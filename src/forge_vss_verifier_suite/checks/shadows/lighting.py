@@ -118,14 +118,16 @@ class Lighting:
             if len(members) > 1 and members not in self.suns:
                 outline = feet[agreeing[:, list(members)].all(1)]
                 tried = unit(np.concatenate([outline, outline + outline.mean(0), outline.mean(0)[None]]))
-                lit = wedges.within((tried[:, None] + rises).reshape(-1, 3), self.to_lights)
-                found.append(lit & np.isin(np.arange(len(self.pairs)), list(members)))
+                lit = np.zeros((len(tried) * len(rises), len(self.pairs)), bool)
+                lights = (tried[:, None] + rises).reshape(-1, 3)
+                lit[:, list(members)] = wedges.within(lights, self.to_lights[list(members)])
+                found.append(lit[lit.sum(1) > 1])
         return wedges.largest_sets(np.concatenate(found))
 
     @cached_property
     def agreements(self) -> list[frozenset[int]]:
         """Almost any two shadows suit some lamp, so it takes three to show one."""
-        if any(len(members) == len(self.pairs) for members in self.suns):
+        if sum(map(len, wedges.best_cover(self.suns, self.declared, self.weights))) == len(self.pairs):
             return self.suns
         return self.suns + [members for members in self.lamps if len(members) >= LAMP_WITNESSES]
 

@@ -49,12 +49,13 @@ def corners(edges: Floats) -> Floats:
 
 def within(points: Floats, wedges: Floats) -> Bools:
     """Points x wedges."""
-    return np.asarray((np.einsum("pi,wei->pwe", points, wedges) >= -ROUNDING).all(2))
+    return np.asarray(np.all([points @ edge.T >= -ROUNDING for edge in wedges.swapaxes(0, 1)], axis=0))
 
 
 def largest_sets(agreeing: Bools) -> list[frozenset[int]]:
     """The rows of a table from `within` that no other row contains."""
-    rows = {frozenset(np.flatnonzero(row).tolist()) for row in np.unique(agreeing, axis=0)}
+    _, distinct = np.unique(agreeing @ 2.0 ** np.arange(agreeing.shape[1]), return_index=True)
+    rows = {frozenset(np.flatnonzero(row).tolist()) for row in agreeing[distinct]}
     return sorted((row for row in rows if not any(row < other for other in rows)), key=sorted)
 
 
@@ -65,10 +66,13 @@ def best_cover(sets: list[frozenset[int]], count: int, weights: Floats) -> list[
         return float(sum(weights[member] for member in members))
 
     covers: dict[frozenset[int], list[frozenset[int]]] = {frozenset(): []}
+    heaviest_first, everyone = sorted(sets, key=weight, reverse=True), frozenset().union(*sets)
     for _ in range(count):
         for covered, chosen in list(covers.items()):
-            for members in sorted(sets, key=weight, reverse=True):
+            for members in heaviest_first:
                 covers.setdefault(covered | members, [*chosen, members - covered])
+        if everyone in covers:
+            break
     return covers[max(covers, key=weight)]
 
 

@@ -17,7 +17,6 @@ from .reader import Cast, Reading, read
 from .survey import CAST, GROUND, OBJECT, SHADE, Floats, Survey, survey
 
 MODELS = (DINOV2.repo, "vss/shadow-heads")
-LEAST_SCORE = 0.08
 SPREAD_PER_ERROR = 2.5
 HORIZON_SPREADS = 3.0
 SMALLEST_BARE, THINNEST_BARE = 18, 2.8
@@ -57,7 +56,7 @@ def from_readings(surveyed: Survey, readings: list[Reading], size: Size) -> Shad
             bare.append(BareFoot(_box(reading.box, scale), base, top, trust))
     reach = HORIZON_SPREADS * surveyed.horizon_spread
     return Shadows(
-        tuple(sorted((pair for pair in pairs if pair.score >= LEAST_SCORE), key=lambda pair: -pair.score)),
+        tuple(sorted(pairs, key=lambda pair: -pair.score)),
         tuple(bare),
         HorizonRange(*(float((surveyed.horizon_y + side * reach) * scale[1]) for side in (-1, 1))),
         (maps[..., GROUND] > 0.8) & (maps[..., SHADE] < 0.15),

@@ -19,6 +19,8 @@ PEAK_RADIUS = 0.15
 """Of the votes for one tip, in view coordinates."""
 LEAST_MASS, FULL_MASS = 0.15, 0.55
 MOST_SHADOWS = 3
+LEAST_FURTHER = 0.2
+"""The chance from which an object's second or third shadow is reported."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,7 +65,9 @@ def _reading(
     eye = Fovea.around(box)
     size = float(eye.axes[0, 0])
     base, top, foot = eye.to_map(points[:, :2])
-    tips = list(_tips(votes, points[2, :2]))
+    tips = [
+        tip for rank, tip in enumerate(_tips(votes, points[2, :2])) if rank == 0 or tip[0] >= LEAST_FURTHER
+    ]
     masks = _masks(survey, eye, sigmoid(logits), foot, [eye.to_map(vote[:2]) for _, vote in tips])
     casts = tuple(
         Cast(eye.to_map(vote[:2]), chance, size * np.exp(vote[2]), size * np.exp(vote[3]), mask)
