@@ -84,7 +84,11 @@ def main(folder: Path, baseline_python: str) -> None:
             image.resize([round(side * 1024 / max(image.size)) for side in image.size]).save(path)
             jobs.append((path, case["counts"]))
         Path(scratch, "jobs.json").write_text(json.dumps(jobs))
-        Image.open(jobs[0][0]).resize((8660, 5774)).save(large := f"{scratch}/large.jpg")
+        # In a process of its own, since a child's peak memory starts from its parent's.
+        enlarge = "import sys, PIL.Image as i; i.open(sys.argv[1]).resize((8660, 5774)).save(sys.argv[2])"
+        subprocess.run(
+            [sys.executable, "-c", enlarge, jobs[0][0], large := f"{scratch}/large.jpg"], check=True
+        )
 
         def warm(python: str, work: str, precision: str = "auto") -> tuple[float, float]:
             code = "import sys, benchmarks.speed as s; s.time_warm(*sys.argv[1:])"

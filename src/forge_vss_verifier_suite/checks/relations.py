@@ -17,10 +17,12 @@ from .layout import NEEDS_BOXES, NEEDS_WITNESS, RULES
 from .tallies import Tally, census_of, instances_of, together, unmet
 
 PASS_FROM = 0.7
-FAIL_BELOW = 0.3
+FAIL_BELOW = 0.25
 _CLEAR = 0.92
 """The probability from which a box is taken to be the thing itself."""
 _GUESS_TRUST = 0.9
+_FAIL_BELOW_GUESSED = 0.35
+"""Guessed regions are loose and take in what lies beside the target, so a low fit means more."""
 
 # How unlikely a thing has to be to count as absent. A witness's milder no is often a matter of wording,
 # such as plate for a saucer.
@@ -109,7 +111,8 @@ def _decide(
     # Failing takes more than a low chance: something is surely absent, or both ends are surely placed.
     placed = all(end.reaches(_CLEAR) or (end.guesses and claim.relation == "inside") for end in ends)
     boxed = any(end.instances is not None for end in ends)
-    if chance < FAIL_BELOW and boxed and (absent or placed):
+    bar = _FAIL_BELOW_GUESSED if target.guesses else FAIL_BELOW
+    if boxed and (absent or (placed and chance < bar)):
         fields["measured"] = place["observed"] = f"no {absent.label.text} seen" if absent else "does not hold"
         found = violation(unmet_as, 0.8, f"{statement}: {fields['measured']}.", deviation=True, **place)
         return unmet("relation", found, 1 - chance, claim.warn_only, fields)

@@ -74,11 +74,13 @@ def cassette_options(command: Command) -> Command:
     )
     @functools.wraps(command)
     def with_cassettes(cassettes: str | None, record: bool, **rest: Any) -> Any:
+        if cassettes is None:
+            if record:
+                raise click.UsageError("--record needs --cassettes")
+            return command(cassettes=None, **rest)
         from ..judge.cassettes import Cassettes
 
-        if record and cassettes is None:
-            raise click.UsageError("--record needs --cassettes")
-        return command(cassettes=None if cassettes is None else Cassettes(cassettes, record=record), **rest)
+        return command(cassettes=Cassettes(cassettes, record=record), **rest)
 
     return with_cassettes
 

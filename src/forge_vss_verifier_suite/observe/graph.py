@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, cast
 
-import ml_dtypes
 import numpy as np
 import safetensors
 from numpy.typing import ArrayLike, NDArray
@@ -66,6 +65,10 @@ class Weights:
     """A safetensors file's float tensors by name, and layers that are named by their prefix."""
 
     def __init__(self, path: Path) -> None:
+        # Teaches NumPy bfloat16. It is slow to import, and needed only to convert a model.
+        import ml_dtypes
+
+        self._bfloat16 = ml_dtypes.bfloat16
         self._file = cast(Any, safetensors.safe_open(path, "numpy"))
         self._names = set(self._file.keys())
 
@@ -75,7 +78,7 @@ class Weights:
     def node(self, name: str) -> Node:
         """The tensor as a constant. One stored in 16 bits stays that size in memory."""
         tensor = self._file.get_tensor(name)
-        if tensor.dtype != ml_dtypes.bfloat16:
+        if tensor.dtype != self._bfloat16:
             return constant(tensor)
         stored = ov.Tensor(tensor.view(np.float16), list(tensor.shape), ov.Type.bf16)
         widened = ops.convert(ov.op.Constant(stored, shared_memory=False), np.float32)

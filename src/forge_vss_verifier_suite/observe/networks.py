@@ -70,7 +70,7 @@ class Networks:
             return tuple(request.infer(inputs).to_tuple())
         finally:
             idle.put(request)
-            # The first run packs the weights into the runtime's own memory. Their file need not stay resident.
+            # The first run packs the weights into other memory. Their file need not stay resident.
             if (blob := self._state.resident.pop(network, None)) and hasattr(mmap, "MADV_DONTNEED"):
                 blob.madvise(mmap.MADV_DONTNEED)
 
