@@ -99,7 +99,7 @@ class Frame:
     @property
     def half(self) -> Floats:
         """Half the picture's width and height, in frame units."""
-        return np.array(self.size) / (2 * max(self.size))
+        return np.asarray(np.array(self.size) / (2 * max(self.size)))
 
     def pixels(self, xy: Floats) -> Floats:
         """Any array whose last axis alternates x and y."""

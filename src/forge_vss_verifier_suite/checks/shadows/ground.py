@@ -23,7 +23,7 @@ FOCAL_LENGTHS = (0.36, 0.5, 0.7, 1.1, 2.5)
 
 
 def centred(points: ArrayLike, size: Size) -> Floats:
-    return (np.asarray(points, float) - np.divide(size, 2)) / size.diagonal
+    return np.asarray((np.asarray(points, float) - np.divide(size, 2)) / size.diagonal)
 
 
 def in_pixels(points: Floats, size: Size) -> Floats:

@@ -70,7 +70,7 @@ class Lighting:
     def spreads(self) -> Floats:
         """Those of every point, and those of the tips along their shadows: 2 x pairs."""
         rows = [(pair.spread_px, max(pair.spread_px, pair.length_spread_px)) for pair in self.pairs]
-        return np.reshape(rows, (-1, 2)).T * self.strictness.spreads / self.size.diagonal
+        return np.asarray(np.reshape(rows, (-1, 2)).T * self.strictness.spreads / self.size.diagonal)
 
     @cached_property
     def ground(self) -> Ground:

@@ -2,9 +2,9 @@
 
 import math
 from string import ascii_uppercase
+from typing import TypedDict
 
 from ...domain.geometry import Box, Size, location_hint
-from ...domain.results import ViolationFields
 from ...domain.shadows import ShadowPair, Shadows
 
 
@@ -19,7 +19,13 @@ def shadow_name(pair: ShadowPair, shadows: Shadows) -> str:
     return f"shadow_{ascii_uppercase[letter] * (lap + 1)}_{round(_heading_deg(pair)) % 360}deg"
 
 
-def place(box: Box, size: Size, label: str = "object") -> ViolationFields:
+class Place(TypedDict):
+    entity: str
+    bbox_xyxy: list[float]
+    location_hint: str
+
+
+def place(box: Box, size: Size, label: str = "object") -> Place:
     return {"entity": label, "bbox_xyxy": box.to_json(), "location_hint": location_hint(box.centre, size)}
 
 

@@ -61,7 +61,7 @@ class Fovea:
     def sample(self, image: Floats, side: int = SIDE) -> Floats:
         """Up to four channels of map pixels, zero outside the picture."""
         where = cv2.transform(_SAMPLES, np.column_stack([self.axes, self.centre - 0.5]))
-        fine = cv2.remap(image, where, None, cv2.INTER_LINEAR)  # type: ignore[call-overload]
+        fine = cv2.remap(image, where, None, cv2.INTER_LINEAR)
         return np.asarray(cv2.resize(fine, (side, side), interpolation=cv2.INTER_AREA))
 
     def view(self, survey: Survey, box: Floats) -> Floats:

@@ -69,7 +69,7 @@ class Survey:
         """The boxes on which cells agree, one a row."""
         solid = cv2.dilate(self.maps[..., OBJECT], np.ones((CELL, CELL), np.uint8), anchor=(0, 0))
         votes = self.votes[solid[::CELL, ::CELL] > 0.5]
-        found = []
+        found: list[tuple[float, Floats]] = []
         while len(votes) and len(found) < 3 * MOST_OBJECTS:
             best = votes[:, 4].argmax()
             agreement = iou(votes[:, :4], votes[best, :4])
@@ -82,11 +82,11 @@ class Survey:
             votes = votes[agreement < 0.4]
         found.sort(key=lambda entry: -entry[0])
         boxes = np.reshape([box for _, box in found[:MOST_OBJECTS]], (-1, 4))
-        return np.clip(boxes, 0, np.tile(self.size, 2))
+        return np.asarray(np.clip(boxes, 0, np.tile(self.size, 2)))
 
 
 def sigmoid(logits: Floats) -> Floats:
-    return 0.5 + 0.5 * np.tanh(0.5 * logits)
+    return np.asarray(0.5 + 0.5 * np.tanh(0.5 * logits))
 
 
 def iou(boxes: Floats, box: Floats) -> Floats:
