@@ -110,16 +110,14 @@ class Networks:
         recipe = _digest(ov.get_version(), network.recipe())
         folder.mkdir(parents=True, exist_ok=True)
         with filelock.FileLock(folder / "lock"):
-            for path in folder.glob(f"{recipe}.*.blob"):
-                if blob := _intact(path):
-                    self._state.blobs[network] = self._state.resident[network] = blob
-                    tensor = ov.Tensor(np.frombuffer(blob, np.uint8), shared_memory=True)
-                    return core.import_model(tensor, "CPU", config)
-                logger.warning("%s is damaged and will be made again", path)
-            logger.info("compiling %s for this processor", network.name)
-            compiled = core.compile_model(network.build(Weights(weights)), "CPU", config)
-            _save(compiled.export_model().getbuffer(), folder, recipe)
-            return compiled
+            blob = _cached(folder, recipe)
+            if blob is None:
+                logger.info("compiling %s for this processor", network.name)
+                # Loading it back takes less memory than keeping the graph that it was made from.
+                exported = core.compile_model(network.build(Weights(weights)), "CPU", config).export_model()
+                blob = _mapped(_save(exported.getbuffer(), folder, recipe))
+        self._state.blobs[network] = self._state.resident[network] = blob
+        return core.import_model(ov.Tensor(np.frombuffer(blob, np.uint8), shared_memory=True), "CPU", config)
 
 
 @dataclass(eq=False)
@@ -153,19 +151,27 @@ def _digest(*parts: object) -> str:
     return hashlib.sha256(repr(parts).encode()).hexdigest()[:16]
 
 
-def _intact(path: Path) -> mmap.mmap | None:
-    """The file, mapped, if it has the checksum in its name."""
-    if not path.stat().st_size:
-        return None
+def _mapped(path: Path) -> mmap.mmap:
     with path.open("rb") as file:
-        blob = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_COPY)
-    return blob if path.name.endswith(f".{zlib.crc32(blob):08x}.blob") else None
+        return mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_COPY)
 
 
-def _save(blob: memoryview, folder: Path, recipe: str) -> None:
+def _name(recipe: str, blob: mmap.mmap | memoryview) -> str:
+    return f"{recipe}.{zlib.crc32(blob):08x}.blob"
+
+
+def _cached(folder: Path, recipe: str) -> mmap.mmap | None:
+    for path in folder.glob(f"{recipe}.*.blob"):
+        if path.stat().st_size and path.name == _name(recipe, blob := _mapped(path)):
+            return blob
+        logger.warning("%s is damaged and will be made again", path)
+    return None
+
+
+def _save(blob: memoryview, folder: Path, recipe: str) -> Path:
     """Replace what is cached. The name carries a checksum, and appears only once the file is whole."""
     for stale in folder.glob("*.blob"):
         stale.unlink()
     partial = folder / "partial"
     partial.write_bytes(blob)
-    partial.replace(folder / f"{recipe}.{zlib.crc32(blob):08x}.blob")
+    return partial.replace(folder / _name(recipe, blob))
