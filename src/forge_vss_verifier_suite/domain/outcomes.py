@@ -42,6 +42,19 @@ class Findings:
     """None unless a hosted model answered."""
 
 
+def joined(*parts: Findings) -> Findings:
+    observations = Observations()
+    for part in parts:
+        observations |= part.observations
+    fallbacks = [part.model_fallback for part in parts if part.model_fallback is not None]
+    return Findings(
+        [outcome for part in parts for outcome in part.outcomes],
+        observations,
+        list(dict.fromkeys(model for part in parts for model in part.models)),
+        any(fallbacks) if fallbacks else None,
+    )
+
+
 def violation(
     type: ViolationType, severity: float, message: str, *, deviation: bool, **fields: Unpack[ViolationFields]
 ) -> Violation:

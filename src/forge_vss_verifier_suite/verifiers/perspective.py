@@ -14,7 +14,7 @@ from ..checks.remarks import perspective_remarks
 from ..domain.assertions import Claims, SceneType
 from ..domain.bearings import Sky
 from ..domain.errors import SourceError
-from ..domain.outcomes import Findings, unchecked
+from ..domain.outcomes import Findings, joined, unchecked
 from ..domain.results import Observations
 from ..domain.structure import Structure
 from ..observe.hosted.remarks import remarks
@@ -36,16 +36,16 @@ def verify(scene: Scene, claims: Claims) -> Findings:
     if backend == "hosted":
         # The request goes first, so that it is in flight together with the other verifiers'.
         described = _described(scene, scene_type)
-        findings = _joined(_measured(scene, scene_type), described)
+        findings = joined(_measured(scene, scene_type), described)
     else:
-        findings = _joined(_measured(scene, scene_type), _which_way_up(scene))
+        findings = joined(_measured(scene, scene_type), _which_way_up(scene))
         # A portrait shows no ground for anything to stand on.
         if scene_type != "portrait":
-            findings = _joined(findings, verify_floating(scene))
+            findings = joined(findings, verify_floating(scene))
     if backend == "hybrid":
         findings = _with_second_opinion(scene, findings)
     if claims.depth_relations:
-        findings = _joined(findings, _relations(scene, claims))
+        findings = joined(findings, _relations(scene, claims))
     return findings
 
 
@@ -93,7 +93,7 @@ def _with_second_opinion(scene: Scene, findings: Findings) -> Findings:
     try:
         said = remarks(scene)
     except SourceError as error:
-        return _joined(findings, _missing("perspective_remarks", error))
+        return joined(findings, _missing("perspective_remarks", error))
     outcomes = [settled(outcome, said) for outcome in findings.outcomes]
     return Findings(outcomes, findings.observations, [*findings.models, *said.models], said.model_fallback)
 
@@ -102,25 +102,20 @@ def _relations(scene: Scene, claims: Claims) -> Findings:
     try:
         return verify_things(scene, (), claims.depth_relations, unmet="relation_unmet")
     except SourceError as error:
-        return _missing("relation", error)
+        logger.warning("relations were not checked: %s", error)
+        return Findings(
+            [
+                unchecked(
+                    "relation", error.message, reason=error.reason, id=c.id or "", entity=c.subject.text
+                )
+                for c in claims.depth_relations
+            ]
+        )
 
 
 def _missing(kind: str, error: SourceError) -> Findings:
     logger.warning("%s was not checked: %s", kind, error)
     return Findings([unchecked(kind, error.message, reason=error.reason)])
-
-
-def _joined(*parts: Findings) -> Findings:
-    observations = Observations()
-    for part in parts:
-        observations |= part.observations
-    fallbacks = [part.model_fallback for part in parts if part.model_fallback is not None]
-    return Findings(
-        [outcome for part in parts for outcome in part.outcomes],
-        observations,
-        list(dict.fromkeys(model for part in parts for model in part.models)),
-        any(fallbacks) if fallbacks else None,
-    )
 
 
 def _record(lines: Structure) -> Observations:

@@ -11,7 +11,7 @@ from ..checks.shadows.examination import examine
 from ..checks.shadows.lighting import MARGINAL, Lighting
 from ..domain.assertions import Claims, LightClaim
 from ..domain.errors import SourceError
-from ..domain.outcomes import Findings, Outcome, unchecked
+from ..domain.outcomes import Findings, Outcome, joined, unchecked
 from ..domain.shadows import Shadows
 from ..observe.objects import locate
 from ..observe.scene import Scene
@@ -64,12 +64,8 @@ def _with_remarks(scene: Scene, findings: Findings) -> Findings:
         logger.warning("no model remarked on the light: %s", error)
         unheard = unchecked("light_remarks", error.message, reason=error.reason)
         return replace(findings, outcomes=[*findings.outcomes, unheard])
-    return Findings(
-        [*findings.outcomes, *light_remarks(said, scene.picture.size)],
-        findings.observations,
-        [*findings.models, *said.models],
-        bool(findings.model_fallback or said.model_fallback),
-    )
+    outcomes = light_remarks(said, scene.picture.size)
+    return joined(findings, Findings(outcomes, models=said.models, model_fallback=said.model_fallback))
 
 
 def _with_second_opinion(scene: Scene, claims: Claims, local: Findings) -> Findings:
