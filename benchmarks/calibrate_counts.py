@@ -15,9 +15,10 @@ import numpy as np
 from scipy.optimize import minimize
 
 from forge_vss_verifier_suite import Verifier
+from forge_vss_verifier_suite.domain.lines import Floats
 from forge_vss_verifier_suite.domain.vocabulary import COCO_CLASSES
 from forge_vss_verifier_suite.media.image import load_image
-from forge_vss_verifier_suite.observe.candidates import Floats, candidates, ceiling
+from forge_vss_verifier_suite.observe.candidates import candidates, ceiling
 from forge_vss_verifier_suite.observe.census import CALIBRATION_FILE, MOST_MISSED
 from forge_vss_verifier_suite.observe.detector import first_look, second_look
 from forge_vss_verifier_suite.observe.detr import Queries

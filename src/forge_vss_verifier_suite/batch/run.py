@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any, cast
 
 from ..domain.assertions import Claims, ContainmentAssertions, CountAssertions
-from ..domain.errors import SourceError
+from ..domain.errors import SOURCE_FAILURES, SourceError
 from ..domain.results import SuiteResult, Verdict
 from ..report.summary import parts
 from .engine import Engine, start_engine
@@ -27,7 +27,7 @@ logger = logging.getLogger(__name__)
 # Failures that say nothing about the picture, so the next run tries it again.
 PASSING_TROUBLES = frozenset(
     {
-        *("weights_missing", "weights_damaged", "model_failed", "timeout", "call_limit"),
+        *SOURCE_FAILURES,
         *("cassette_unwritten", "receipt_unwritten", "verifier_crashed", "worker_failed"),
     }
 )

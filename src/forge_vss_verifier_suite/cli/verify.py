@@ -84,7 +84,7 @@ def command(
 
 
 def _ledger_in(file: BinaryIO) -> object:
-    """What is not a JSON value goes on as text, to be refused with a receipt like any other bad ledger."""
+    """Broken JSON and null become a stand-in, which is refused with a receipt like any other bad ledger."""
     try:
         value = json.load(file)
     except (ValueError, RecursionError) as error:

@@ -18,4 +18,8 @@ class MediaError(ReportableError):
 
 
 class SourceError(ReportableError):
-    """A model gave no observation: `weights_damaged`, `weights_missing`, `model_failed`, `timeout`."""
+    """A model gave no observation."""
+
+
+SOURCE_FAILURES = ("weights_missing", "weights_damaged", "model_failed", "timeout", "call_limit")
+"""The reasons of a `SourceError` that say a model broke, and nothing about the picture."""

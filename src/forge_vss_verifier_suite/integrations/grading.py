@@ -5,14 +5,13 @@ from __future__ import annotations
 from statistics import fmean
 
 from ..domain.assertions import CountRange
+from ..domain.errors import SOURCE_FAILURES
 from ..domain.results import Check, SuiteResult, VerifierResult
 
 FAIL_BAND = (0.1, 0.5)
 HOLD_BAND = (0.5, 0.8)
 BROKEN_BAND = (0.0, 0.1)
 UNSURE_CREDIT = 0.5
-
-_MODEL_FAILURES = ("model_failed", "timeout", "call_limit", "weights_damaged", "weights_missing")
 
 
 def grade(result: SuiteResult) -> float:
@@ -29,7 +28,7 @@ def grade(result: SuiteResult) -> float:
 
 
 def _is_broken(part: VerifierResult) -> bool:
-    return part["status"] != "ok" or any(check.get("reason") in _MODEL_FAILURES for check in part["checks"])
+    return part["status"] != "ok" or any(check.get("reason") in SOURCE_FAILURES for check in part["checks"])
 
 
 def credit(result: SuiteResult) -> float:

@@ -3,15 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
+from ..domain.lines import Floats
 from ..domain.vocabulary import COCO_CLASSES, EASILY_MISSED, NEIGHBOURS
 from .detr import Queries
-
-Floats = NDArray[np.floating[Any]]
 
 _FAINTEST, _FAINT = 0.1, 0.3
 _REPEAT_FROM = 0.7

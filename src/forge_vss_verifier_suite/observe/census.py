@@ -74,6 +74,7 @@ def _census(found: Candidates, looks: int, size: Size) -> Census:
         Instance(Box(*boxes[i].tolist()), float(probabilities[i]), _doubt(found, i))
         for i in np.argsort(-probabilities)
     )
+    # Never quite 0, which the checks take to mean a source that overlooks nothing.
     return Census(instances, min(max(missed - _ALWAYS_MISSED, 1e-3), MOST_MISSED))
 
 

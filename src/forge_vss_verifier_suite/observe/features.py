@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from ..domain.geometry import Size
 from ..media.picture import Pixels, resize
-from .graph import Node, Weights, attend, constant, convolve, image_input, reshape, transpose
+from .graph import IMAGENET, Node, Weights, attend, constant, convolve, image_input, reshape, transpose
 from .networks import Network, Networks
 from .runtime import ops, ov
 from .scene import Scene
@@ -71,7 +71,7 @@ def _block(weights: Weights, x: Node, name: str) -> Node:
 
 
 def _build(weights: Weights) -> Any:
-    pixels, image = image_input((0.485, 0.456, 0.406), (0.229, 0.224, 0.225))
+    pixels, image = image_input(*IMAGENET)
     x = _tokens(weights, image)
     taps = []
     for index in range(TAPS[-1]):

@@ -8,6 +8,7 @@ import numpy as np
 
 from ...domain.assertions import LightClaim
 from ...domain.geometry import Box
+from ...domain.lines import Floats
 from ...domain.objects import Census
 from ...domain.outcomes import Outcome, failed, held, passed, unchecked, violation
 from ...domain.results import CheckFields
@@ -15,7 +16,6 @@ from . import wedges
 from .ground import centred
 from .lighting import CLEAR, Lighting
 from .naming import place
-from .wedges import Floats
 
 LOCATED = 0.5
 SAME_OBJECT = 0.3

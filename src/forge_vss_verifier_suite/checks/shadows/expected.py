@@ -6,11 +6,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ...domain.lines import Floats
 from ...domain.shadows import BareFoot
 from .ground import Camera, centred, in_pixels
 from .length import measure
 from .lighting import Lighting
-from .wedges import Bools, Floats
+from .wedges import Bools
 
 LEAST_SCORE = 0.6
 SHORTEST = 0.02

@@ -13,8 +13,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ...domain.geometry import Size
+from ...domain.lines import Floats
 from ...domain.shadows import HorizonRange
-from .wedges import Bools, Floats, unit
+from .wedges import Bools, unit
 
 MOST_TILT = 0.07
 """The slope that the horizon may have, from a rolled camera or from ground that is not quite level."""

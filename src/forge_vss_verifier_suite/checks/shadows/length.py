@@ -6,12 +6,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ...domain.lines import Floats
 from ...domain.outcomes import Outcome, failed, held, not_applicable, passed, violation
 from ...domain.shadows import ShadowPair
 from .ground import Camera
 from .lighting import Lighting
 from .naming import in_words, place, shadow_name
-from .wedges import Floats, unit
+from .wedges import unit
 
 KIND = "shadow_length"
 SLOPE_ALLOWANCE = 1.15

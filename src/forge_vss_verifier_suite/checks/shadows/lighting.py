@@ -14,10 +14,11 @@ from functools import cached_property
 import numpy as np
 
 from ...domain.geometry import Size
+from ...domain.lines import Floats
 from ...domain.shadows import LightRecord, ShadowPair, Shadows
 from . import wedges
 from .ground import Ground, centred, homogeneous, in_pixels
-from .wedges import Floats, unit
+from .wedges import unit
 
 MOST_PAIRS = 12
 WIDEST = 0.75

@@ -10,11 +10,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...domain.geometry import Box, Point, Size
+from ...domain.lines import Floats
 from ...domain.shadows import BareFoot, HorizonRange, ShadowPair, Shadows
 from ..scene import Scene
 from ..weights import DINOV2
 from .reader import Cast, Reading, read
-from .survey import CAST, GROUND, OBJECT, SHADE, Floats, Survey, survey
+from .survey import CAST, GROUND, OBJECT, SHADE, Survey, survey
 
 MODELS = (DINOV2.repo, "vss/shadow-heads")
 SPREAD_PER_ERROR = 2.5

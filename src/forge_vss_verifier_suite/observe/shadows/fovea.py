@@ -11,7 +11,8 @@ from typing import Any
 import cv2
 import numpy as np
 
-from .survey import CELL, SHADE, Floats, Survey, iou
+from ...domain.lines import Floats
+from .survey import CELL, SHADE, Survey, iou
 
 SIDE = 96
 CHANNELS = 5

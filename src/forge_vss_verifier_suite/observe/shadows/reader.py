@@ -8,9 +8,10 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
+from ...domain.lines import Floats
 from ..networks import Networks
 from .fovea import Fovea, warp
-from .survey import CAST, Floats, Survey, shipped, sigmoid
+from .survey import CAST, Survey, shipped, sigmoid
 
 READER = shipped("reader")
 SECTOR = float(np.cos(np.radians(22)))

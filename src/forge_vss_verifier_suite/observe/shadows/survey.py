@@ -4,21 +4,18 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import cv2
 import numpy as np
-from numpy.typing import NDArray
 
 from ...domain.geometry import Size
+from ...domain.lines import Floats
 from ...media.picture import Pixels, resize
 from ..features import Features, features
 from ..networks import Network, Networks
 from ..runtime import ov
 from ..scene import Scene
 from ..weights import DINOV2
-
-Floats = NDArray[np.floating[Any]]
 
 CAST, SHADE, OBJECT, GROUND = range(4)
 PIXELS_PER_PATCH = 16
