@@ -18,10 +18,10 @@ from forge_vss_verifier_suite import Verifier
 from forge_vss_verifier_suite.domain.lines import Floats
 from forge_vss_verifier_suite.domain.vocabulary import COCO_CLASSES
 from forge_vss_verifier_suite.media.image import load_image
-from forge_vss_verifier_suite.observe.candidates import candidates, ceiling
-from forge_vss_verifier_suite.observe.census import CALIBRATION_FILE, MOST_MISSED
-from forge_vss_verifier_suite.observe.detector import first_look, second_look
-from forge_vss_verifier_suite.observe.detr import Queries
+from forge_vss_verifier_suite.models.detr import Queries
+from forge_vss_verifier_suite.observe.objects.calibration import CALIBRATION_FILE, MOST_MISSED
+from forge_vss_verifier_suite.observe.objects.candidates import candidates, ceiling
+from forge_vss_verifier_suite.observe.objects.detector import first_pass, second_pass
 from forge_vss_verifier_suite.observe.scene import Scene
 
 from .datasets import Case, cases, held_out
@@ -102,7 +102,7 @@ def main(folder: Path) -> None:
 
     def look_at(case: dict[str, Any]) -> list[Queries]:
         scene = Scene(load_image(case["path"]), sources, np.inf)
-        return [first_look(scene), second_look(scene)]
+        return [first_pass(scene), second_pass(scene)]
 
     data = list(examples(folder, look_at))
     CALIBRATION_FILE.write_text(json.dumps([fit(data, 1), fit(data, 2)], indent=2) + "\n")

@@ -7,8 +7,8 @@ takes about ten minutes of one core and rewrites the weights in the package.
 
 import numpy as np
 
-from forge_vss_verifier_suite.observe.features import embed
-from forge_vss_verifier_suite.observe.networks import Networks
+from forge_vss_verifier_suite.models.dinov2 import embed
+from forge_vss_verifier_suite.models.networks import Networks
 from forge_vss_verifier_suite.observe.perspective.orientation import HEAD, pooled
 
 from . import buildings

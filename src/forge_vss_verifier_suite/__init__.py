@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     from .integrations.ranking import best_of_n as best_of_n
     from .integrations.rewards import reward as reward
     from .judge.cassettes import Cassettes as Cassettes
-    from .observe.detector import Detector as Detector
+    from .observe.objects.detector import Detector as Detector
     from .prompts import parse_prompt as parse_prompt
     from .prompts import read_prompt as read_prompt
     from .report.overlay import annotate as annotate
@@ -39,7 +39,7 @@ _HOMES = {
     "Cassettes": "judge.cassettes",
     "Claims": "domain.assertions",
     "Detection": "domain.objects",
-    "Detector": "observe.detector",
+    "Detector": "observe.objects.detector",
     "MemoryStore": "audit.store",
     "SQLiteStore": "audit.store",
     "SuiteResult": "domain.results",

@@ -11,10 +11,10 @@ from forge_vss_verifier_suite.domain.errors import SourceError
 from forge_vss_verifier_suite.judge import ladder as ladder_module
 from forge_vss_verifier_suite.judge import liveness
 from forge_vss_verifier_suite.judge.ladder import Answer, Ladder
-from forge_vss_verifier_suite.judge.locks import process_lock
 from forge_vss_verifier_suite.judge.providers import PROVIDERS
 from forge_vss_verifier_suite.judge.replies import read_json
 from forge_vss_verifier_suite.judge.request import Request
+from forge_vss_verifier_suite.process import process_lock
 from tests.support.model_server import by_model, error_in_200, refusal, reply, silence, status
 
 GOOD = '{"n": 1}'
@@ -39,12 +39,12 @@ def waits(monkeypatch):
 
 def test_the_default_ladder_is_limited_to_providers_with_a_key(server, monkeypatch):
     server.configure(monkeypatch, "mulerouter", "openrouter", "openai")
-    assert [rung.model for rung in Ladder.configured().rungs] == [
+    assert [rung.model for rung in Ladder.configured().models] == [
         *("qwen-vl-max", "qwen3-vl-plus", "qwen3-vl-flash", "qwen/qwen2.5-vl-72b-instruct"),
         *("qwen3.7-plus", "qwen3.7-flash"),
     ]
     server.configure(monkeypatch, "openrouter")
-    assert [rung.provider for rung in Ladder.configured().rungs] == ["openrouter"]
+    assert [rung.provider for rung in Ladder.configured().models] == ["openrouter"]
 
 
 def test_with_no_key_the_error_is_immediate_and_names_the_variable(server, monkeypatch):
@@ -57,8 +57,8 @@ def test_with_no_key_the_error_is_immediate_and_names_the_variable(server, monke
 
 def test_an_argument_outranks_the_environment(server, monkeypatch):
     monkeypatch.setenv("VSS_MODELS", "compatible:a, compatible:b,")
-    assert [rung.model for rung in Ladder.configured().rungs] == ["a", "b"]
-    assert [rung.model for rung in Ladder.configured("compatible:c").rungs] == ["c"]
+    assert [rung.model for rung in Ladder.configured().models] == ["a", "b"]
+    assert [rung.model for rung in Ladder.configured("compatible:c").models] == ["c"]
 
 
 def test_the_fingerprint_follows_the_models_and_not_the_key(server, monkeypatch):

@@ -4,7 +4,7 @@ import pytest
 
 from forge_vss_verifier_suite import Claims, Verifier
 from forge_vss_verifier_suite.domain.errors import SourceError
-from forge_vss_verifier_suite.observe.networks import Networks
+from forge_vss_verifier_suite.models.networks import Networks
 from tests.support.walls import HEIGHT, WIDTH, Street
 
 

@@ -6,8 +6,8 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from forge_vss_verifier_suite.observe.features import embed
-from forge_vss_verifier_suite.observe.networks import Networks
+from forge_vss_verifier_suite.models.dinov2 import embed
+from forge_vss_verifier_suite.models.networks import Networks
 from forge_vss_verifier_suite.observe.shadows.survey import Survey
 
 FIRST_SKETCH_SEED = 1_000_000

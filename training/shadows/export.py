@@ -6,7 +6,7 @@ from pathlib import Path
 import torch
 from torch import Tensor, nn
 
-from forge_vss_verifier_suite.observe.features import TAPS, WIDTH
+from forge_vss_verifier_suite.models.dinov2 import TAPS, WIDTH
 from forge_vss_verifier_suite.observe.shadows import fovea
 from forge_vss_verifier_suite.observe.shadows.survey import shipped
 

@@ -12,7 +12,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from forge_vss_verifier_suite.observe.features import TAPS, WIDTH
+from forge_vss_verifier_suite.models.dinov2 import TAPS, WIDTH
 from forge_vss_verifier_suite.observe.shadows.survey import log_contrast
 
 from . import corpus

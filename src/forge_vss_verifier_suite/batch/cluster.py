@@ -39,7 +39,7 @@ def connect(
     chosen = {
         **settings,
         "backend": driver.backend,
-        "ladder": ladder and ladder.rungs,
+        "ladder": ladder and ladder.models,
         "receipts": None,
     }
     packed = pickle.dumps(chosen)

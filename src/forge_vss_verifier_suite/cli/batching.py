@@ -111,7 +111,7 @@ def _plan(batch: Batch) -> Iterator[str]:
         cap = verifier.ladder.max_calls
         yield (
             f"{'Up to' if verifier.backend == 'hybrid' else 'About'} {plural(calls, 'call')} to "
-            f"{verifier.ladder.rungs[0].name}, {batch.engine.workers} pictures at a time, "
+            f"{verifier.ladder.models[0].name}, {batch.engine.workers} pictures at a time, "
             "and any retries. " + ("--max-calls sets a cap." if cap is None else f"The cap is {cap:,}.")
         )
 

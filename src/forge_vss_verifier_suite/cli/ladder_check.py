@@ -18,7 +18,7 @@ def check_ladder(ladder: str | None, cassettes: Cassettes | None = None, *, as_j
     from ..observe.hosted.probe import try_rung
 
     trials = []
-    for rung in Ladder.configured(ladder, cassettes).rungs:
+    for rung in Ladder.configured(ladder, cassettes).models:
         trial = try_rung(rung, cassettes)
         trials.append(trial)
         if not as_json:

@@ -11,7 +11,7 @@ from ..report.text import printable
 from .options import EXIT_STATUS, echo_json, json_option, verifier_options, wrong_usage
 
 if TYPE_CHECKING:
-    from ..observe.weights import Checkpoint, WeightStore
+    from ..models.weights import Checkpoint, WeightStore
 
 
 @click.command("models")
@@ -30,7 +30,7 @@ def command(download: bool, check: bool, settings: dict[str, Any], as_json: bool
             working = check_ladder(settings.get("ladder"), settings.get("cassettes"), as_json=as_json)
         raise SystemExit(0 if working else EXIT_STATUS["ERROR"])
 
-    from ..observe.weights import CHECKPOINTS, WeightStore
+    from ..models.weights import CHECKPOINTS, WeightStore
 
     store = WeightStore.configured(settings.get("weights"))
     rows = [_row(store, checkpoint, download) for checkpoint in CHECKPOINTS]

@@ -39,7 +39,7 @@ class Instance:
 
 
 @dataclass(frozen=True)
-class Census:
+class Detections:
     """All instances of one noun, by a source that can locate it."""
 
     instances: tuple[Instance, ...]
@@ -54,7 +54,7 @@ class Census:
 
 @dataclass(frozen=True)
 class Where:
-    """Where is each instance of `noun`? Answered by a `Census`."""
+    """Where is each instance of `noun`? Answered by a `Detections`."""
 
     noun: str
 
@@ -68,7 +68,7 @@ class Whereabouts:
 
 @dataclass(frozen=True)
 class WhatColour:
-    """What colour is each instance of `noun`? Answered in its `Census`."""
+    """What colour is each instance of `noun`? Answered in its `Detections`."""
 
     noun: str
 
@@ -105,7 +105,7 @@ Question = Where | Whereabouts | WhatColour | YesOrNo
 class Evidence:
     """The answers so far. A noun without a census is unknown, which is not the same as absent."""
 
-    censuses: Mapping[str, Census] = field(default_factory=dict)
+    censuses: Mapping[str, Detections] = field(default_factory=dict)
     beliefs: Mapping[YesOrNo, float] = field(default_factory=dict)
     """The calibrated probability of yes."""
     models: tuple[str, ...] = ()

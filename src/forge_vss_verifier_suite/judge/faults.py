@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from email.utils import parsedate_to_datetime
 
 from .errors import CallFailed, Fault
-from .rungs import Rung
+from .hosted_models import HostedModel
 
 _DEAD_MODEL = re.compile(
     r"""model_?not_?found | (invalid|unknown|unsupported|no\ such|not\ a\ valid)[\ _]model
@@ -18,7 +18,7 @@ _DEAD_MODEL = re.compile(
 _OPTION = re.compile(r"response_format|output_config|schema|json.mode|thinking|reasoning|temperature", re.I)
 
 
-def refused(rung: Rung, status: int, body: str, headers: Mapping[str, str]) -> CallFailed:
+def refused(rung: HostedModel, status: int, body: str, headers: Mapping[str, str]) -> CallFailed:
     wait_s = _retry_after_s(headers.get("retry-after"))
     out_of_credit = "insufficient_quota" in body or (
         wait_s is None and (status == 402 or (status == 429 and rung.provider == "anthropic"))

@@ -13,12 +13,12 @@ from dataclasses import dataclass, field
 from typing import Generic, TypeVar
 
 from ..domain.errors import SourceError
+from ..process import process_lock
 from .cassettes import HOW_TO_RECORD, Cassettes
 from .errors import CallFailed, CassetteMiss
+from .hosted_models import DEFAULT_LADDER, HostedModel
 from .liveness import is_dead, watching
-from .locks import process_lock
 from .request import Envelope, Request
-from .rungs import DEFAULT_LADDER, Rung
 from .transport import Connection
 
 logger = logging.getLogger(__name__)
@@ -36,7 +36,7 @@ _jitter = random.SystemRandom()
 
 @dataclass(frozen=True)
 class Reply:
-    rung: Rung
+    rung: HostedModel
     envelope: Envelope
 
     @property
@@ -56,11 +56,15 @@ class Ladder:
     """Safe to share between threads, to pickle and to fork. It holds no key."""
 
     def __init__(
-        self, rungs: Sequence[Rung], cassettes: Cassettes | None = None, *, max_calls: int | None = None
+        self,
+        rungs: Sequence[HostedModel],
+        cassettes: Cassettes | None = None,
+        *,
+        max_calls: int | None = None,
     ) -> None:
         if not rungs:
             raise ValueError("ladder: name at least one model, as provider:model")
-        self.rungs = tuple(dict.fromkeys(rungs))
+        self.models = tuple(dict.fromkeys(rungs))
         self.cassettes = cassettes
         self.max_calls = max_calls
         self.calls = 0
@@ -69,7 +73,7 @@ class Ladder:
     @classmethod
     def configured(
         cls,
-        ladder: str | Sequence[str | Rung] | None = None,
+        ladder: str | Sequence[str | HostedModel] | None = None,
         cassettes: Cassettes | None = None,
         *,
         max_calls: int | None = None,
@@ -81,12 +85,12 @@ class Ladder:
         """
         chosen = os.environ.get("VSS_MODELS", "").strip() or None if ladder is None else ladder
         whole = cls(DEFAULT_LADDER if chosen is None else _rungs(chosen), cassettes, max_calls=max_calls)
-        for rung in () if text_only else whole.rungs:
+        for rung in () if text_only else whole.models:
             rung.require_sight()
         if whole.replay_only:
             return whole
-        missing = {rung: need for rung in whole.rungs if (need := rung.service.missing_setup())}
-        if len(missing) == len(whole.rungs):
+        missing = {rung: need for rung in whole.models if (need := rung.service.missing_setup())}
+        if len(missing) == len(whole.models):
             raise ValueError(
                 f"No hosted model can be called: {', or '.join(dict.fromkeys(missing.values()))}. "
                 "To use other models, name them with --models or VSS_MODELS, "
@@ -95,11 +99,11 @@ class Ladder:
         if chosen is not None:
             for rung, need in missing.items():
                 logger.warning("%s is left out of the ladder: %s", rung.name, need)
-        return cls([rung for rung in whole.rungs if rung not in missing], cassettes, max_calls=max_calls)
+        return cls([rung for rung in whole.models if rung not in missing], cassettes, max_calls=max_calls)
 
     @property
     def fingerprint(self) -> str:
-        described = [(r.name, r.service.endpoint, r.is_fast, r.is_y_first, r.box_scale) for r in self.rungs]
+        described = [(r.name, r.service.endpoint, r.is_fast, r.is_y_first, r.box_scale) for r in self.models]
         return hashlib.sha256(repr(described).encode()).hexdigest()[:16]
 
     @property
@@ -109,7 +113,7 @@ class Ladder:
 
     def ask(
         self,
-        request: Request | Callable[[Rung], Request],
+        request: Request | Callable[[HostedModel], Request],
         read: Callable[[Reply], T],
         *,
         deadline: float | None = None,
@@ -122,7 +126,7 @@ class Ladder:
         """
         now = time.monotonic()
         deadline = now + DEFAULT_TIMEOUT_S if deadline is None else min(deadline, now + LONGEST_TIMEOUT_S)
-        requests = {rung: request(rung) if callable(request) else request for rung in self.rungs}
+        requests = {rung: request(rung) if callable(request) else request for rung in self.models}
         cassettes = self._active_cassettes()
         may_spend = cassettes is None or cassettes.record
         failures = _Failures()
@@ -140,16 +144,16 @@ class Ladder:
     def _live(
         self,
         cassettes: Cassettes | None,
-        requests: Mapping[Rung, Request],
+        requests: Mapping[HostedModel, Request],
         api_key: str | None,
         deadline: float,
         failures: _Failures,
     ) -> Iterator[Reply]:
         """Each rung's reply in turn. After a time-out, one more living rung is tried, the fast ones first."""
-        waiting = list(self.rungs)
+        waiting = list(self.models)
         while waiting and time.monotonic() < deadline:
             rung, last_try = waiting.pop(0), failures.timed_out
-            key = api_key if rung.provider == self.rungs[0].provider else None
+            key = api_key if rung.provider == self.models[0].provider else None
             try:
                 envelope = self._call(rung, requests[rung], key, deadline, waiting, last_try=last_try)
             except CallFailed as failure:
@@ -160,7 +164,7 @@ class Ladder:
                     failures.timed_out = True
                     waiting.sort(key=lambda later: not later.is_fast)
             else:
-                envelope["fallback"] = rung != self.rungs[0]
+                envelope["fallback"] = rung != self.models[0]
                 if cassettes is not None:
                     cassettes.save(envelope)
                 yield Reply(rung, envelope)
@@ -170,11 +174,11 @@ class Ladder:
 
     def _call(
         self,
-        rung: Rung,
+        rung: HostedModel,
         request: Request,
         api_key: str | None,
         deadline: float,
-        later: Sequence[Rung],
+        later: Sequence[HostedModel],
         *,
         last_try: bool,
     ) -> Envelope:
@@ -216,15 +220,15 @@ class Ladder:
         return self.cassettes or Cassettes.from_environment()
 
 
-def _rungs(ladder: str | Sequence[str | Rung]) -> list[Rung]:
+def _rungs(ladder: str | Sequence[str | HostedModel]) -> list[HostedModel]:
     items = [item for item in ladder.split(",") if item.strip()] if isinstance(ladder, str) else ladder
     try:
-        return [item if isinstance(item, Rung) else Rung.parse(str(item)) for item in items]
+        return [item if isinstance(item, HostedModel) else HostedModel.parse(str(item)) for item in items]
     except ValueError as error:
         raise ValueError(f"ladder: {error}") from None
 
 
-def _recorded(cassettes: Cassettes, requests: Mapping[Rung, Request]) -> Iterator[Reply]:
+def _recorded(cassettes: Cassettes, requests: Mapping[HostedModel, Request]) -> Iterator[Reply]:
     found = False
     for rung, request in requests.items():
         if envelope := cassettes.load(request.key(rung)):
@@ -245,7 +249,7 @@ class _Failures:
     causes: list[str] = field(default_factory=list)
     timed_out: bool = False
 
-    def add(self, rung: Rung, cause: Exception, *, log: bool = True) -> None:
+    def add(self, rung: HostedModel, cause: Exception, *, log: bool = True) -> None:
         self.causes.append(f"{rung.name}: {cause}")
         if log:
             logger.warning("%s", self.causes[-1])

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from .errors import CallFailed
-from .rungs import Rung
+from .hosted_models import HostedModel
 
 logger = logging.getLogger(__name__)
 
@@ -17,12 +17,12 @@ _dead: set[tuple[str, str]] = set()
 _first_calls: dict[tuple[str, str], threading.Event] = {}
 
 
-def is_dead(rung: Rung) -> bool:
+def is_dead(rung: HostedModel) -> bool:
     return _identity(rung) in _dead
 
 
 @contextmanager
-def watching(rung: Rung, deadline: float) -> Iterator[None]:
+def watching(rung: HostedModel, deadline: float) -> Iterator[None]:
     """Surround a call, to learn from it whether the id is dead.
 
     A dead id is turned down quickly, so the process's first call to each id gets a short lead over the
@@ -43,5 +43,5 @@ def watching(rung: Rung, deadline: float) -> Iterator[None]:
         first.set()
 
 
-def _identity(rung: Rung) -> tuple[str, str]:
+def _identity(rung: HostedModel) -> tuple[str, str]:
     return rung.service.endpoint, rung.name

@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 from typing_extensions import TypedDict
 
-from .rungs import Rung
+from .hosted_models import HostedModel
 
 
 @dataclass(frozen=True)
@@ -23,7 +23,7 @@ class Request:
     """Of the picture that the frames were made from. It stands for them in the key, because resizing and
     encoding can hide a changed pixel, and give other bytes on another machine."""
 
-    def key(self, rung: Rung) -> str:
+    def key(self, rung: HostedModel) -> str:
         return request_key(rung, vars(self) | ({"frames": None} if self.source_sha256 else {}))
 
 
@@ -59,7 +59,7 @@ def frame_digests(frames: Sequence[bytes]) -> list[str]:
     return [hashlib.sha256(frame).hexdigest() for frame in frames]
 
 
-def request_key(rung: Rung, arguments: Mapping[str, Any]) -> str:
+def request_key(rung: HostedModel, arguments: Mapping[str, Any]) -> str:
     """A digest of the model, its address and all the arguments that are not None."""
     described = {name: value for name, value in arguments.items() if value is not None} | {
         "prompt": arguments["prompt"].strip(),

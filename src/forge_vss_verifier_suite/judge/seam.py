@@ -11,9 +11,9 @@ from typing import Any, Protocol
 from ..domain.errors import SourceError
 from .cassettes import Cassettes
 from .errors import VisionJudgeError
+from .hosted_models import HostedModel
 from .ladder import Ladder
 from .request import Envelope, Request, request_key
-from .rungs import Rung
 
 DEFAULT_MODEL = "claude-haiku-4-5-20251001"
 DEFAULT_MAX_TOKENS = 800
@@ -126,11 +126,11 @@ def _envelope(
         raise VisionJudgeError(error.message) from None
 
 
-def _rung(model: str) -> Rung:
+def _rung(model: str) -> HostedModel:
     # Taking another vendor's bare id for Anthropic's would send that vendor's key to Anthropic.
     named = re.search(r"[:/]|^(gpt|gemini|qwen|o\d)", model, re.IGNORECASE)
     try:
-        rung = Rung.parse(model if named else f"anthropic:{model}")
+        rung = HostedModel.parse(model if named else f"anthropic:{model}")
         rung.require_sight()
     except ValueError as error:
         raise ValueError(f"model: {error}") from None

@@ -10,12 +10,12 @@ from datetime import UTC, datetime
 from functools import lru_cache
 from typing import Any
 
+from ..process import process_lock
 from .errors import CallFailed
 from .faults import refused
-from .locks import process_lock
+from .hosted_models import PRICES_USD_PER_MILLION, HostedModel
 from .providers import Provider
 from .request import Envelope, Request, frame_digests
-from .rungs import PRICES_USD_PER_MILLION, Rung
 from .wire import Tokens, read_response, request_body
 
 MAX_RESPONSE_BYTES = 4_000_000
@@ -29,7 +29,7 @@ _NEUTRAL_HEADERS = {"host", "accept", "accept-encoding", "content-type", "conten
 class Connection:
     """A rung, ready to be called. Making one imports the SDK; it sends nothing."""
 
-    def __init__(self, rung: Rung, api_key: str | None = None) -> None:
+    def __init__(self, rung: HostedModel, api_key: str | None = None) -> None:
         self._rung = rung
         self._key = rung.service.key(api_key)
         if missing := rung.service.missing_setup(api_key):
@@ -138,7 +138,7 @@ def _client(provider: Provider, base_url: str, key: str, pid: int) -> tuple[Any,
     return sdk, sdk.OpenAI(**settings).chat.completions.with_streaming_response.create
 
 
-def _cost_usd(rung: Rung, tokens: Tokens) -> float | None:
+def _cost_usd(rung: HostedModel, tokens: Tokens) -> float | None:
     prices = PRICES_USD_PER_MILLION.get(rung.name)
     if tokens.cost is not None or prices is None or tokens.input is None or tokens.output is None:
         return tokens.cost

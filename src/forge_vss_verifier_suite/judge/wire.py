@@ -9,15 +9,15 @@ from pydantic import AliasChoices, BaseModel, Field
 from .errors import CallFailed
 from .faults import refused
 from .frames import attachment
+from .hosted_models import HostedModel
 from .request import Request
-from .rungs import Rung
 
 _FINISHED = (None, "stop", "end_turn", "stop_sequence", "eos", "eos_token")
 _CUT_OFF = ("length", "max_tokens", "model_context_window_exceeded")
 _REFUSED = ("refusal", "content_filter")
 
 
-def request_body(rung: Rung, request: Request, *, plain: bool) -> dict[str, Any]:
+def request_body(rung: HostedModel, request: Request, *, plain: bool) -> dict[str, Any]:
     """The SDK's arguments. A `plain` request leaves out the options that some models reject."""
     images = [attachment(frame, len(request.frames)) for frame in request.frames]
     anthropic = rung.service.sdk == "anthropic"
@@ -37,7 +37,7 @@ def request_body(rung: Rung, request: Request, *, plain: bool) -> dict[str, Any]
     }
 
 
-def _options(rung: Rung, request: Request) -> dict[str, Any]:
+def _options(rung: HostedModel, request: Request) -> dict[str, Any]:
     schema = request.schema
     if rung.provider == "anthropic":
         return {"output_config": {"format": {"type": "json_schema", "schema": schema}}} if schema else {}
@@ -99,7 +99,7 @@ class Completion:
     tokens: Tokens
 
 
-def read_response(rung: Rung, body: str) -> Completion:
+def read_response(rung: HostedModel, body: str) -> Completion:
     """The finished answer in the body of a 200. Anything less is a `CallFailed`."""
     try:
         response = _Response.model_validate_json(body)

@@ -76,7 +76,7 @@ def _nouns_of(config: Any) -> dict[str, str]:
     """Each class name to our noun for it."""
     names = dict(config.id2label)
     if len(names) == 91:  # COCO's own numbering names eleven classes that were never labelled.
-        from .detr import CLASS_OUTPUTS
+        from ..models.detr import CLASS_OUTPUTS
 
         names = {index: names[index] for index in CLASS_OUTPUTS}
     nouns = {}

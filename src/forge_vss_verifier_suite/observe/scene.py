@@ -9,11 +9,11 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Literal, TypeVar, TypeVarTuple, cast
 
 from ..media.picture import Picture
-from .networks import Networks
+from ..models.networks import Networks
 
 if TYPE_CHECKING:
     from ..judge.ladder import Ladder
-    from .detector import Detector
+    from .objects.detector import Detector
 
 T = TypeVar("T")
 Args = TypeVarTuple("Args")

@@ -19,16 +19,16 @@ from ..domain.errors import MediaError, ReportableError
 from ..domain.results import FORMAT_VERSION, VERIFIER_NAMES, SuiteResult, VerifierName, VerifierResult
 from ..media.image import ImageSource, load_image
 from ..media.picture import Picture
-from ..observe.detector import Detector
-from ..observe.networks import Networks, Precision
+from ..models.networks import Networks, Precision
+from ..models.weights import CHECKPOINTS
+from ..observe.objects.detector import Detector
 from ..observe.scene import Backend, Scene, Sources
-from ..observe.weights import CHECKPOINTS
 from .assembly import suite_result
 from .running import Run, run_verifiers
 
 if TYPE_CHECKING:
     from ..judge.cassettes import Cassettes
-    from ..judge.rungs import Rung
+    from ..judge.hosted_models import HostedModel
 
 logger = logging.getLogger(__name__)
 
@@ -52,7 +52,7 @@ class Verifier:
         self,
         *,
         backend: str | None = None,
-        ladder: str | Sequence[str | Rung] | None = None,
+        ladder: str | Sequence[str | HostedModel] | None = None,
         cassettes: Cassettes | None = None,
         detector: Detector | str | os.PathLike[str] | None = None,
         weights: str | os.PathLike[str] | None = None,

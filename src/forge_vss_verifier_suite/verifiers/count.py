@@ -5,11 +5,11 @@ from dataclasses import replace
 from ..domain.assertions import Claims
 from ..domain.outcomes import Findings, not_applicable, unchecked
 from ..observe.scene import Scene
-from .things import verify_things
+from .objects import verify_objects
 
 
 def verify(scene: Scene, claims: Claims) -> Findings:
-    findings = verify_things(scene, claims.counts, claims.relations)
+    findings = verify_objects(scene, claims.counts, claims.relations)
     outcomes = list(findings.outcomes)
     if claims.unread:
         message = (

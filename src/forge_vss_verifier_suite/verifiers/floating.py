@@ -5,10 +5,10 @@ import logging
 from ..checks.shadows.floating import KIND, check_floating, detached
 from ..domain.errors import SourceError
 from ..domain.outcomes import Findings, unchecked
-from ..observe.detector import detections
+from ..models.weights import DETR
+from ..observe.objects.detector import detections
 from ..observe.scene import Scene
 from ..observe.shadows import finder
-from ..observe.weights import DETR
 
 logger = logging.getLogger(__name__)
 

@@ -17,14 +17,14 @@ from ..domain.errors import SourceError
 from ..domain.outcomes import Findings, joined, unchecked
 from ..domain.results import Observations
 from ..domain.structure import Structure
+from ..models.weights import DINOV2
 from ..observe.hosted.remarks import remarks
 from ..observe.perspective.air import find_haze, find_sky
 from ..observe.perspective.orientation import orientation
 from ..observe.perspective.structure import structure
 from ..observe.scene import Scene
-from ..observe.weights import DINOV2
 from .floating import verify_floating
-from .things import verify_things
+from .objects import verify_objects
 
 logger = logging.getLogger(__name__)
 
@@ -100,7 +100,7 @@ def _with_second_opinion(scene: Scene, findings: Findings) -> Findings:
 
 def _relations(scene: Scene, claims: Claims) -> Findings:
     try:
-        return verify_things(scene, (), claims.depth_relations, unmet="relation_unmet")
+        return verify_objects(scene, (), claims.depth_relations, unmet="relation_unmet")
     except SourceError as error:
         logger.warning("relations were not checked: %s", error)
         return Findings(

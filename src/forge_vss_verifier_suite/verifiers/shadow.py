@@ -13,7 +13,7 @@ from ..domain.assertions import Claims, LightClaim
 from ..domain.errors import SourceError
 from ..domain.outcomes import Findings, Outcome, joined, unchecked
 from ..domain.shadows import Shadows
-from ..observe.objects import locate
+from ..observe.objects.sources import locate
 from ..observe.scene import Scene
 from ..observe.shadows import finder
 

@@ -11,18 +11,18 @@ from forge_vss_verifier_suite.checks.shadows.lighting import MARGINAL, Lighting
 from forge_vss_verifier_suite.domain.assertions import LightClaim
 from forge_vss_verifier_suite.domain.geometry import Box
 from forge_vss_verifier_suite.domain.labels import Label
-from forge_vss_verifier_suite.domain.objects import Census, Detection, Instance
+from forge_vss_verifier_suite.domain.objects import Detection, Detections, Instance
 from forge_vss_verifier_suite.domain.shadows import BareFoot, Shadows
 from tests.support.shadows import SIZE, Field, around, lamp, sun
 
 ROOM = Field(np.array([[0, 10, 1.0], [2, 12, 1.0]]))
 PAIRS = ROOM.pairs(lamp(-4, 11, 3))
 LIGHTING = Lighting(ROOM.shadows(PAIRS), SIZE, 1, MARGINAL)
-CHAIR = Census((Instance(PAIRS[0].object_box, 0.9),))
+CHAIR = Detections((Instance(PAIRS[0].object_box, 0.9),))
 
 
 def at(x, y, z):
-    return Census((Instance(around(ROOM.pixel(x, y, z), pad=25), 0.9),))
+    return Detections((Instance(around(ROOM.pixel(x, y, z), pad=25), 0.9),))
 
 
 def claim(subject, relation, target, **more):
@@ -53,7 +53,7 @@ def test_a_shadow_is_cast_towards_what_lies_along_it(subject):
     assert check_light_claim(casts, LIGHTING, subject, at(-4, 9, 0)).check["verdict"] == "FAIL"
 
 
-@pytest.mark.parametrize("subject", [None, Census(())])
+@pytest.mark.parametrize("subject", [None, Detections(())])
 def test_a_subject_that_cannot_be_located_is_unchecked(subject):
     outcome = check_light_claim(claim("sun", "illuminates", "chair"), LIGHTING, subject, CHAIR)
     assert (outcome.check["verdict"], outcome.check["reason"], outcome.violations) == (

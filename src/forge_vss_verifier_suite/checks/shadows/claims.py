@@ -9,7 +9,7 @@ import numpy as np
 from ...domain.assertions import LightClaim
 from ...domain.geometry import Box
 from ...domain.lines import Floats
-from ...domain.objects import Census
+from ...domain.objects import Detections
 from ...domain.outcomes import Outcome, failed, held, passed, unchecked, violation
 from ...domain.results import CheckFields
 from . import wedges
@@ -26,7 +26,7 @@ TOWARDS_SINE = 0.35
 
 
 def check_light_claim(
-    claim: LightClaim, lighting: Lighting, subject: Census | None, target: Census | None
+    claim: LightClaim, lighting: Lighting, subject: Detections | None, target: Detections | None
 ) -> Outcome:
     """`lighting` holds every shadow that can be tested; a census is None where no source knows the noun."""
     fields, subjects, targets = _fields(claim), _boxes(subject), _boxes(target)
@@ -82,7 +82,7 @@ def _sentence(claim: LightClaim) -> str:
     return f"'{claim.subject.text} {claim.relation.replace('_', ' ')} {claim.target.text}'"
 
 
-def _boxes(census: Census | None) -> list[Box]:
+def _boxes(census: Detections | None) -> list[Box]:
     return [each.box for each in census.instances if each.probability >= LOCATED] if census else []
 
 

@@ -11,10 +11,10 @@ from typing import Annotated, Any, TypeVar
 from pydantic import AfterValidator, AliasChoices, BaseModel, Field, FiniteFloat, ValidationError
 
 from ...judge.errors import UnreadableReply
+from ...judge.hosted_models import HostedModel
 from ...judge.ladder import Answer, Ladder, Reply
 from ...judge.replies import read_json
 from ...judge.request import Request
-from ...judge.rungs import Rung
 from ..scene import Scene
 from .canvas import SIDE, Canvas, Coordinates
 
@@ -67,7 +67,7 @@ class Asker:
         """In `task`, `$box` and `$point` stand for each model's own order of axes."""
         canvas = self.canvas
 
-        def request(rung: Rung) -> Request:
+        def request(rung: HostedModel) -> Request:
             box, point = ("[y1, x1, y2, x2]", "[y, x]") if rung.is_y_first else ("[x1, y1, x2, y2]", "[x, y]")
             prompt = Template(_AROUND.replace("$task", task)).safe_substitute(box=box, point=point)
             return Request(prompt, (canvas.jpeg,), schema=_schema(shape), source_sha256=canvas.sha256)

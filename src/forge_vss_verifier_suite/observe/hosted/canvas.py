@@ -14,7 +14,7 @@ import numpy as np
 
 from ...domain.geometry import Box, Point, Size
 from ...judge.errors import UnreadableReply
-from ...judge.rungs import Rung
+from ...judge.hosted_models import HostedModel
 from ...media.picture import Picture
 
 SIDE = 1000
@@ -45,7 +45,7 @@ class Coordinates:
     """One model's numbers, read as pixels of one picture."""
 
     size: Size
-    rung: Rung
+    rung: HostedModel
 
     def point(self, values: Sequence[float]) -> Point:
         point = self._point(values)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from ...domain.labels import COLOURS
-from ...domain.objects import AreSeveral, Census, Evidence, Holds, Instance, IsThere, Question
+from ...domain.objects import AreSeveral, Detections, Evidence, Holds, Instance, IsThere, Question
 from ...judge.ladder import Answer
 from ..scene import Scene
 from .asking import Asker
@@ -40,14 +40,14 @@ def _sight(scene: Scene, nouns: tuple[str, ...]) -> Answer[Sightings]:
     return sight(Asker.from_scene(scene), nouns)
 
 
-def _census(sightings: Sequence[Sighting]) -> Census:
+def _census(sightings: Sequence[Sighting]) -> Detections:
     instances: list[Instance] = []
     for sighting in sorted(sightings, key=lambda s: s.doubt is not None):
         twice = any(sighting.box.iou(earlier.box) > SAME_THING_IOU for earlier in instances)
         doubt = sighting.doubt or ("occlusion_overlap" if twice else None)
         colours = {c: CERTAIN if c == sighting.colour else 0.0 for c in COLOURS} if sighting.colour else None
         instances.append(Instance(sighting.box, POSSIBLE if doubt else CERTAIN, doubt, colours))
-    return Census(tuple(sorted(instances, key=lambda instance: -instance.probability)))
+    return Detections(tuple(sorted(instances, key=lambda instance: -instance.probability)))
 
 
 def _is_there(colour: str | None, sightings: Sequence[Sighting]) -> float | None:

@@ -9,8 +9,8 @@ import numpy as np
 from ...domain.errors import SourceError
 from ...domain.geometry import Box, Size
 from ...judge.cassettes import Cassettes
+from ...judge.hosted_models import HostedModel
 from ...judge.ladder import Ladder
-from ...judge.rungs import Rung
 from ...media.picture import Picture
 from .asking import Asker
 from .canvas import Canvas
@@ -31,7 +31,7 @@ class Trial:
     latency_ms: int
 
 
-def try_rung(rung: Rung, cassettes: Cassettes | None = None) -> Trial:
+def try_rung(rung: HostedModel, cassettes: Cassettes | None = None) -> Trial:
     pixels = np.full((SIZE.height, SIZE.width, 3), 245, np.uint8)
     x0, y0, x1, y1 = map(int, TRUE_BOX)
     pixels[y0:y1, x0:x1] = (210, 30, 30)
@@ -45,7 +45,7 @@ def try_rung(rung: Rung, cassettes: Cassettes | None = None) -> Trial:
     return Trial(rung.name, ok, message, round((time.monotonic() - started) * 1000))
 
 
-def _verdict(rung: Rung, boxes: list[Box]) -> tuple[bool, str]:
+def _verdict(rung: HostedModel, boxes: list[Box]) -> tuple[bool, str]:
     if len(boxes) != 1:
         return False, "It answered, but did not find exactly the one rectangle that was drawn."
     [box] = boxes

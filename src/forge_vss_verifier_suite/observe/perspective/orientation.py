@@ -7,7 +7,8 @@ import numpy as np
 
 from ...domain.bearings import Orientation
 from ...domain.lines import Floats
-from ..features import Features, embed, features
+from ...models.dinov2 import Features, embed
+from ..features import features
 from ..scene import Scene
 
 HEAD = Path(__file__).with_name("orientation.npy")

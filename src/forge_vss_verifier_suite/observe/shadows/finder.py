@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 from ...domain.geometry import Box, Point, Size
 from ...domain.lines import Floats
 from ...domain.shadows import BareFoot, HorizonRange, ShadowPair, Shadows
+from ...models.weights import DINOV2
 from ..scene import Scene
-from ..weights import DINOV2
 from .reader import Cast, Reading, read
 from .survey import CAST, GROUND, OBJECT, SHADE, Survey, survey
 

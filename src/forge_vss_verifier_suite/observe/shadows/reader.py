@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 
 from ...domain.lines import Floats
-from ..networks import Networks
+from ...models.networks import Networks
 from .fovea import Fovea, warp
 from .survey import CAST, Survey, shipped, sigmoid
 

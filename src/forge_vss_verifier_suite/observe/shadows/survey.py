@@ -11,11 +11,12 @@ import numpy as np
 from ...domain.geometry import Size
 from ...domain.lines import Floats
 from ...media.picture import Pixels, resize
-from ..features import Features, features
-from ..networks import Network, Networks
-from ..runtime import ov
+from ...models.dinov2 import Features
+from ...models.networks import Network, Networks
+from ...models.runtime import ov
+from ...models.weights import DINOV2
+from ..features import features
 from ..scene import Scene
-from ..weights import DINOV2
 
 CAST, SHADE, OBJECT, GROUND = range(4)
 PIXELS_PER_PATCH = 16

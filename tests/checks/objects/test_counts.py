@@ -2,17 +2,19 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from forge_vss_verifier_suite.checks.counts import check_counts
+from forge_vss_verifier_suite.checks.objects.counts import check_counts
 from forge_vss_verifier_suite.domain.assertions import Claims
 from forge_vss_verifier_suite.domain.geometry import Box, Size
-from forge_vss_verifier_suite.domain.objects import AreSeveral, Census, Evidence, Instance, IsThere
+from forge_vss_verifier_suite.domain.objects import AreSeveral, Detections, Evidence, Instance, IsThere
 
 SIZE = Size(1000, 1000)
 
 
 def census(*probabilities, doubt=None, **fields):
     boxes = (Box(600 + 30 * i, 700, 620 + 30 * i, 720) for i in range(len(probabilities)))
-    return Census(tuple(Instance(b, p, doubt) for b, p in zip(boxes, probabilities, strict=True)), **fields)
+    return Detections(
+        tuple(Instance(b, p, doubt) for b, p in zip(boxes, probabilities, strict=True)), **fields
+    )
 
 
 def outcomes(counts, censuses=None, beliefs=None):
@@ -84,7 +86,7 @@ def test_a_partial_census_can_show_too_many_but_not_too_few():
     ("colours", "verdict"), [({"red": 0.98}, "PASS"), ({"blue": 0.98}, "FAIL"), (None, "HOLD")]
 )
 def test_a_colour_has_to_be_seen(colours, verdict):
-    car = Census((Instance(Box(0, 0, 9, 9), 0.99, colours=colours),))
+    car = Detections((Instance(Box(0, 0, 9, 9), 0.99, colours=colours),))
     assert verdicts({"red car": 1}, {"car": car}) == [verdict]
 
 

@@ -37,7 +37,7 @@ PRICES_USD_PER_MILLION = {
 
 
 @dataclass(frozen=True)
-class Rung:
+class HostedModel:
     """A model to ask. The options that are left at None follow from its name."""
 
     provider: str
@@ -59,7 +59,7 @@ class Rung:
             raise ValueError(f"{self.name}: the scale of its boxes must be above 0")
 
     @classmethod
-    def parse(cls, text: str) -> Rung:
+    def parse(cls, text: str) -> HostedModel:
         """Read `provider:model`, with any of `@fast`, `@xy`, `@yx` and `@scale=N` after it."""
         provider, _, model = text.strip().partition(":")
         options: dict[str, Any] = {}
@@ -106,12 +106,12 @@ class Rung:
 
 
 DEFAULT_LADDER = (
-    Rung("mulerouter", "qwen-vl-max"),
-    Rung("mulerouter", "qwen3-vl-plus"),
-    Rung("mulerouter", "qwen3-vl-flash"),
-    Rung("openrouter", "qwen/qwen2.5-vl-72b-instruct"),
-    Rung("mulerouter", "qwen3.7-plus"),
-    Rung("mulerouter", "qwen3.7-flash"),
-    Rung("dashscope", "qwen3.7-plus"),
-    Rung("dashscope", "qwen3.7-flash"),
+    HostedModel("mulerouter", "qwen-vl-max"),
+    HostedModel("mulerouter", "qwen3-vl-plus"),
+    HostedModel("mulerouter", "qwen3-vl-flash"),
+    HostedModel("openrouter", "qwen/qwen2.5-vl-72b-instruct"),
+    HostedModel("mulerouter", "qwen3.7-plus"),
+    HostedModel("mulerouter", "qwen3.7-flash"),
+    HostedModel("dashscope", "qwen3.7-plus"),
+    HostedModel("dashscope", "qwen3.7-flash"),
 )

@@ -5,16 +5,16 @@ from __future__ import annotations
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
-from ..domain.assertions import CountRange, RelationClaim
-from ..domain.geometry import Box, Size, location_hint
-from ..domain.labels import Label
-from ..domain.objects import Evidence, Holds, Instance, IsThere, Question, WhatColour, Where, Whereabouts
-from ..domain.outcomes import Outcome, held, passed, unchecked, violation
-from ..domain.results import CheckFields, ViolationFields, ViolationType
-from ..domain.vocabulary import SETTINGS
+from ...domain.assertions import CountRange, RelationClaim
+from ...domain.geometry import Box, Size, location_hint
+from ...domain.labels import Label
+from ...domain.objects import Evidence, Holds, Instance, IsThere, Question, WhatColour, Where, Whereabouts
+from ...domain.outcomes import Outcome, held, passed, unchecked, violation
+from ...domain.results import CheckFields, ViolationFields, ViolationType
+from ...domain.vocabulary import SETTINGS
 from .counts import WAY_OUT
+from .distribution import CountDistribution, census_of, instances_of, together, unmet
 from .layout import NEEDS_BOXES, NEEDS_WITNESS, RULES
-from .tallies import Tally, census_of, instances_of, together, unmet
 
 PASS_FROM = 0.7
 FAIL_BELOW = 0.25
@@ -49,7 +49,10 @@ class _End:
             absent = present is not None and present < _BY_WITNESS and label.noun not in SETTINGS
             return cls(label, None, present, absent, guesses=evidence.guesses.get(label.noun, ()))
         instances = instances_of(label, census)
-        present = 1 - Tally.of([instance.probability for instance in instances], census.missed).chances[0]
+        present = (
+            1
+            - CountDistribution.of([instance.probability for instance in instances], census.missed).chances[0]
+        )
         alone = present < _BY_DETECTOR and not (easily_missed and census.missed)
         absent = alone or max(present, evidence.beliefs.get(IsThere(label.noun), 1.0)) < _BY_BOTH
         return cls(label, instances, present, absent, census.missed)
@@ -149,7 +152,7 @@ def _chance(claim: RelationClaim, subject: _End, target: _End, belief: float | N
         ]
         # An overlooked subject is unlikely to be the one, unless several are needed and those seen all fit.
         missed = subject.missed * max(0.2, max(fits, default=0)) + 0.2 * target.missed
-        return Tally.of(fits, missed).chance(enough)
+        return CountDistribution.of(fits, missed).chance(enough)
 
     if belief is None or subject.present is None or target.present is None:
         return None
@@ -158,7 +161,7 @@ def _chance(claim: RelationClaim, subject: _End, target: _End, belief: float | N
             s.probability * weighed(_guessed((guessed_fit(s.box, g.box), g) for g in target.guesses))
             for s in subject.instances
         ]
-        return max(target.present, 0.5) * Tally.of(fits, 0.2 * subject.missed).chance(enough)
+        return max(target.present, 0.5) * CountDistribution.of(fits, 0.2 * subject.missed).chance(enough)
 
     targets = [instance.box for instance in target.instances or () if instance.probability >= 0.5]
     guessed = _guessed((max(fit(g.box, box) for box in targets), g) for g in subject.guesses if targets)

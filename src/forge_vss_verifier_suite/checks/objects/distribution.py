@@ -7,11 +7,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..domain.assertions import CountRange
-from ..domain.labels import Label
-from ..domain.objects import Census, Evidence, Instance, IsThere
-from ..domain.outcomes import Outcome, failed, held
-from ..domain.results import CheckFields, Violation
+from ...domain.assertions import CountRange
+from ...domain.labels import Label
+from ...domain.objects import Detections, Evidence, Instance, IsThere
+from ...domain.outcomes import Outcome, failed, held
+from ...domain.results import CheckFields, Violation
 
 SURE = 0.8
 """The probability from which a yes-or-no answer is taken as given."""
@@ -20,12 +20,12 @@ _FURTHER_OUT = 0.15
 
 
 @dataclass(frozen=True)
-class Tally:
+class CountDistribution:
     chances: tuple[float, ...]
     """Of there being 0, 1, 2 and so on."""
 
     @classmethod
-    def of(cls, probabilities: Iterable[float], missed: float = 0.0) -> Tally:
+    def of(cls, probabilities: Iterable[float], missed: float = 0.0) -> CountDistribution:
         """Independent instances, and a geometric number of overlooked ones with mean `missed`."""
         chances = (missed / (1 + missed)) ** np.arange(8 + 10 * int(missed))
         for probability in probabilities:
@@ -62,7 +62,7 @@ def together(first: float, second: float) -> float:
     return first * second / (first * second + (1 - first) * (1 - second))
 
 
-def census_of(label: Label, evidence: Evidence) -> Census | None:
+def census_of(label: Label, evidence: Evidence) -> Detections | None:
     """The label's census. Where it has nothing clear, a witness can confirm its best box or set it aside."""
     census, present = evidence.censuses.get(label.noun), evidence.beliefs.get(IsThere(label.noun))
     best = census.instances[0].probability if census and census.instances else 0.0
@@ -75,7 +75,7 @@ def census_of(label: Label, evidence: Evidence) -> Census | None:
     return replace(census, instances=(confirmed, *census.instances[1:]))
 
 
-def instances_of(label: Label, census: Census) -> list[Instance]:
+def instances_of(label: Label, census: Detections) -> list[Instance]:
     """The census, likeliest first, with each probability that of also having the label's colour."""
     if label.colour is None:
         return list(census.instances)

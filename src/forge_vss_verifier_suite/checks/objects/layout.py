@@ -9,8 +9,8 @@ from __future__ import annotations
 import math
 from collections.abc import Callable
 
-from ..domain.assertions import DEFAULT_TOLERANCE, Relation
-from ..domain.geometry import Box
+from ...domain.assertions import DEFAULT_TOLERANCE, Relation
+from ...domain.geometry import Box
 
 Rule = Callable[[Box, Box, float], float]
 """The subject's box, the target's, and slack as a share of the target's size."""

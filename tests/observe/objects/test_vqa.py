@@ -5,8 +5,8 @@ from PIL import Image
 
 from forge_vss_verifier_suite import Box, Detection, Verifier
 from forge_vss_verifier_suite.media.image import load_image
-from forge_vss_verifier_suite.observe import smolvlm
-from forge_vss_verifier_suite.observe.weights import DETR, SMOLVLM
+from forge_vss_verifier_suite.models import smolvlm
+from forge_vss_verifier_suite.models.weights import DETR, SMOLVLM
 
 
 def verdicts(result):

@@ -5,10 +5,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from forge_vss_verifier_suite.checks.relations import check_relation
+from forge_vss_verifier_suite.checks.objects.relations import check_relation
 from forge_vss_verifier_suite.domain.assertions import Claims, Relation
 from forge_vss_verifier_suite.domain.geometry import Box, Size
-from forge_vss_verifier_suite.domain.objects import Census, Evidence, Holds, Instance, IsThere
+from forge_vss_verifier_suite.domain.objects import Detections, Evidence, Holds, Instance, IsThere
 
 BOWL = Box(400, 400, 700, 600)
 WITHIN, ON_TOP = Box(500, 430, 580, 510), Box(500, 330, 580, 410)
@@ -19,7 +19,7 @@ HIGH, LOW = Box(500, 50, 580, 130), Box(500, 700, 580, 780)
 def check(relation, apples, bowls=(BOWL,), belief=None, *, count=1, evidence=None, **changes):
     (claim,) = Claims.from_arguments({"apple": count}, {"apple": f"{relation}_bowl"}).relations
     censuses = {
-        noun: Census(tuple(Instance(box, 0.999) for box in boxes))
+        noun: Detections(tuple(Instance(box, 0.999) for box in boxes))
         for noun, boxes in (("apple", apples), ("bowl", bowls))
         if boxes is not None
     }
@@ -117,7 +117,7 @@ def test_mirroring_or_scaling_a_scene_never_changes_its_verdict(apple, bowl, rel
 
 
 def test_a_thing_that_is_barely_seen_fails_no_relation():
-    faint = Evidence({"bowl": Census((Instance(BOWL, 0.6),))})
+    faint = Evidence({"bowl": Detections((Instance(BOWL, 0.6),))})
     assert verdict("left_of", [RIGHT], evidence=faint) == "HOLD"
 
 

@@ -6,7 +6,7 @@ from click.testing import CliRunner
 
 from forge_vss_verifier_suite import Verifier
 from forge_vss_verifier_suite.cli.main import main
-from forge_vss_verifier_suite.observe.weights import DETR, DINOV2, WeightStore
+from forge_vss_verifier_suite.models.weights import DETR, DINOV2, WeightStore
 
 
 @pytest.fixture

@@ -1,13 +1,15 @@
 import pytest
 
+from forge_vss_verifier_suite.judge.hosted_models import HostedModel
 from forge_vss_verifier_suite.judge.ladder import Ladder
 from forge_vss_verifier_suite.judge.providers import PROVIDERS
-from forge_vss_verifier_suite.judge.rungs import Rung
 
 
 def test_a_rung_keeps_the_punctuation_of_its_id():
-    assert Rung.parse(" Compatible:qwen3-vl:8b ") == Rung("compatible", "qwen3-vl:8b")
-    assert Rung.parse("compatible:m@2026@yx@scale=896@fast") == Rung("compatible", "m@2026", True, True, 896)
+    assert HostedModel.parse(" Compatible:qwen3-vl:8b ") == HostedModel("compatible", "qwen3-vl:8b")
+    assert HostedModel.parse("compatible:m@2026@yx@scale=896@fast") == HostedModel(
+        "compatible", "m@2026", True, True, 896
+    )
 
 
 @pytest.mark.parametrize(
@@ -37,11 +39,11 @@ def test_models_that_are_blind_or_draw_pictures_are_refused(server, model):
     ],
 )
 def test_vision_models_are_accepted(server, model):
-    assert Ladder.configured(f"compatible:{model}").rungs == (Rung("compatible", model),)
+    assert Ladder.configured(f"compatible:{model}").models == (HostedModel("compatible", model),)
 
 
 def test_a_text_only_model_may_take_text(server):
-    assert Ladder.configured("compatible:llama3.1:8b", text_only=True).rungs[0].model == "llama3.1:8b"
+    assert Ladder.configured("compatible:llama3.1:8b", text_only=True).models[0].model == "llama3.1:8b"
 
 
 @pytest.mark.parametrize(

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..domain.lines import Floats
-from ..domain.vocabulary import COCO_CLASSES, EASILY_MISSED, NEIGHBOURS
-from .detr import Queries
+from ...domain.lines import Floats
+from ...domain.vocabulary import COCO_CLASSES, EASILY_MISSED, NEIGHBOURS
+from ...models.detr import Queries
 
 _FAINTEST, _FAINT = 0.1, 0.3
 _REPEAT_FROM = 0.7

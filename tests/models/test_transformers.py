@@ -7,9 +7,10 @@ import pytest
 from PIL import Image
 
 from forge_vss_verifier_suite import Verifier
-from forge_vss_verifier_suite.observe import detr, features, smolvlm
-from forge_vss_verifier_suite.observe.networks import Networks
-from forge_vss_verifier_suite.observe.weights import DETR, DINOV2, SMOLVLM
+from forge_vss_verifier_suite.models import detr, smolvlm
+from forge_vss_verifier_suite.models import dinov2 as features
+from forge_vss_verifier_suite.models.networks import Networks
+from forge_vss_verifier_suite.models.weights import DETR, DINOV2, SMOLVLM
 
 pytestmark = pytest.mark.torch
 

@@ -8,9 +8,9 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from ..domain.geometry import Box
+from ...domain.geometry import Box
+from ...models.detr import Queries
 from .candidates import areas, overlaps
-from .detr import Queries
 
 MOST_REGIONS = 10
 _SMALLEST, _LARGEST = 0.008, 0.9

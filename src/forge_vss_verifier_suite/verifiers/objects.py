@@ -6,14 +6,14 @@ import logging
 from collections.abc import Sequence
 from dataclasses import replace
 
-from ..checks.counts import check_counts
-from ..checks.relations import check_relation
+from ..checks.objects.counts import check_counts
+from ..checks.objects.relations import check_relation
 from ..domain.assertions import CountClaim, RelationClaim
 from ..domain.errors import SourceError
 from ..domain.objects import Evidence
 from ..domain.outcomes import Findings, Outcome
 from ..domain.results import ObjectRecord, ViolationType
-from ..observe.objects import sources_of
+from ..observe.objects.sources import sources_of
 from ..observe.scene import Scene
 
 logger = logging.getLogger(__name__)
@@ -21,7 +21,7 @@ logger = logging.getLogger(__name__)
 _REPORTED_FROM = 0.2
 
 
-def verify_things(
+def verify_objects(
     scene: Scene,
     counts: Sequence[CountClaim],
     relations: Sequence[RelationClaim],

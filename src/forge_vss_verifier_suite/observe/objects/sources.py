@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 
-from ..domain.objects import Census, Evidence, Question, Where
-from . import census, witness
+from ...domain.objects import Detections, Evidence, Question, Where
+from ..scene import Scene
+from . import calibration as census
+from . import vqa as witness
 from .detector import own_census
-from .scene import Scene
 
 Source = Callable[[Scene, Sequence[Question], Evidence], Evidence]
 """Given what is known, answers those of the questions that it can, and loads no model if there are none."""
@@ -17,18 +18,18 @@ def sources_of(scene: Scene) -> list[Source]:
     if scene.sources.backend == "hosted":
         return [_hosted]
     detectors: list[Source] = (
-        [own_census] if scene.sources.detector else [census.at_first_look, census.at_second_look]
+        [own_census] if scene.sources.detector else [census.at_first_pass, census.at_second_pass]
     )
     return [*detectors, witness.testify, *([_hosted] if scene.sources.backend == "hybrid" else [])]
 
 
 def _hosted(scene: Scene, questions: Sequence[Question], known: Evidence) -> Evidence:
-    from .hosted.objects import answer
+    from ..hosted.objects import answer
 
     return answer(scene, questions)
 
 
-def locate(scene: Scene, noun: str) -> Census | None:
+def locate(scene: Scene, noun: str) -> Detections | None:
     """Where each `noun` is, or None if no source of this backend can say."""
     for source in sources_of(scene):
         if found := source(scene, [Where(noun)], Evidence()).censuses.get(noun):

@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 
-from ..domain.assertions import CountClaim, CountRange
-from ..domain.geometry import Box, Size, location_hint
-from ..domain.labels import Label
-from ..domain.objects import AreSeveral, Census, Evidence, IsThere, Question, WhatColour, Where
-from ..domain.outcomes import Outcome, held, passed, unchecked, violation
-from ..domain.results import CheckFields, ViolationFields
-from .tallies import SURE, Tally, census_of, instances_of, unmet
+from ...domain.assertions import CountClaim, CountRange
+from ...domain.geometry import Box, Size, location_hint
+from ...domain.labels import Label
+from ...domain.objects import AreSeveral, Detections, Evidence, IsThere, Question, WhatColour, Where
+from ...domain.outcomes import Outcome, held, passed, unchecked, violation
+from ...domain.results import CheckFields, ViolationFields
+from .distribution import SURE, CountDistribution, census_of, instances_of, unmet
 
 PASS_FROM = 0.84
 FAIL_BELOW = 0.12
@@ -57,11 +57,11 @@ def _pooled(claim: CountClaim, claims: Sequence[CountClaim], evidence: Evidence)
 
 
 def _on_a_census(
-    claim: CountClaim, wanted: CountRange, census: Census, size: Size, fields: CheckFields
+    claim: CountClaim, wanted: CountRange, census: Detections, size: Size, fields: CheckFields
 ) -> Outcome:
     label = claim.label
     instances = instances_of(label, census)
-    tally = Tally.of([instance.probability for instance in instances], census.missed)
+    tally = CountDistribution.of([instance.probability for instance in instances], census.missed)
     note, seen = _caveat(label, census), tally.likeliest
     if seen in wanted and (credence := tally.credence(wanted)) >= PASS_FROM:
         fields["measured"] = seen
@@ -106,7 +106,7 @@ _WHY = {
 }
 
 
-def _caveat(label: Label, census: Census) -> str:
+def _caveat(label: Label, census: Detections) -> str:
     if census.counted_as:
         return f" Counted as {census.counted_as}: the detector cannot tell which of them is a {label.noun}."
     return f" The detector knows only some kinds of {label.noun}." if census.partial else ""

@@ -10,16 +10,16 @@ from pathlib import Path
 
 import numpy as np
 
-from ..domain.geometry import Box, Size
-from ..domain.objects import Census, Doubt, Evidence, Instance, Question, Where
-from ..domain.vocabulary import COCO_CLASSES, NARROWER, WIDER
+from ...domain.geometry import Box, Size
+from ...domain.objects import Detections, Doubt, Evidence, Instance, Question, Where
+from ...domain.vocabulary import COCO_CLASSES, NARROWER, WIDER
+from ...models.detr import Queries
+from ...models.weights import DETR
+from ..scene import Scene
 from .candidates import Candidates, candidates, ceiling
-from .detector import distinct, first_look, second_look
-from .detr import Queries
-from .scene import Scene
-from .weights import DETR
+from .detector import distinct, first_pass, second_pass
 
-CALIBRATION_FILE = Path(__file__).with_name("census.json")
+CALIBRATION_FILE = Path(__file__).with_name("calibration.json")
 """For one look and for two, the coefficient of each cue. `benchmarks.calibrate_counts` fits them."""
 _CALIBRATION = json.loads(CALIBRATION_FILE.read_bytes())
 MOST_MISSED = 5.0
@@ -27,15 +27,15 @@ _ALWAYS_MISSED = 0.04
 """COCO counts a hand at the edge as a person, so the fit suspects a miss even in the plainest picture."""
 
 
-def at_first_look(scene: Scene, questions: Sequence[Question], known: Evidence) -> Evidence:
+def at_first_pass(scene: Scene, questions: Sequence[Question], known: Evidence) -> Evidence:
     nouns = _locatable(questions)
-    return _evidence(nouns, [scene.get(first_look)], scene) if nouns else Evidence()
+    return _evidence(nouns, [scene.get(first_pass)], scene) if nouns else Evidence()
 
 
-def at_second_look(scene: Scene, questions: Sequence[Question], known: Evidence) -> Evidence:
+def at_second_pass(scene: Scene, questions: Sequence[Question], known: Evidence) -> Evidence:
     # Where the first look left a noun to the witness, a second would cost more than it tells.
     nouns = [noun for noun in _locatable(questions) if noun in known.censuses]
-    return _evidence(nouns, [scene.get(first_look), scene.get(second_look)], scene) if nouns else Evidence()
+    return _evidence(nouns, [scene.get(first_pass), scene.get(second_pass)], scene) if nouns else Evidence()
 
 
 def _classes(noun: str) -> tuple[str, ...]:
@@ -60,11 +60,11 @@ def _evidence(nouns: Sequence[str], looks: Sequence[Queries], scene: Scene) -> E
             continue
         instances = distinct([instance for part in parts for instance in part.instances])
         if instances and instances[0].probability > 0.8:  # Short of that, the witness knows more.
-            censuses[noun] = Census(instances, max(part.missed for part in parts), partial=True)
+            censuses[noun] = Detections(instances, max(part.missed for part in parts), partial=True)
     return Evidence(censuses, models=(DETR.repo,))
 
 
-def _census(found: Candidates, looks: int, size: Size) -> Census:
+def _census(found: Candidates, looks: int, size: Size) -> Detections:
     fitted = _CALIBRATION[looks - 1]
     odds = sum(weight * found.cues[cue] for cue, weight in fitted["instance"].items())
     probabilities = ceiling(found.scores) / (1 + np.exp(-odds))
@@ -75,7 +75,7 @@ def _census(found: Candidates, looks: int, size: Size) -> Census:
         for i in np.argsort(-probabilities)
     )
     # Never quite 0, which the checks take to mean a source that overlooks nothing.
-    return Census(instances, min(max(missed - _ALWAYS_MISSED, 1e-3), MOST_MISSED))
+    return Detections(instances, min(max(missed - _ALWAYS_MISSED, 1e-3), MOST_MISSED))
 
 
 def _doubt(found: Candidates, i: int) -> Doubt:

@@ -8,12 +8,12 @@ from typing import Protocol, runtime_checkable
 
 import numpy as np
 
-from ..domain.geometry import Box
-from ..domain.objects import Census, Detection, Evidence, Instance, Question, Where
-from ..domain.vocabulary import COCO_CLASSES, NARROWER
-from ..media.picture import Pixels
-from .detr import Queries, run_detr
-from .scene import Scene
+from ...domain.geometry import Box
+from ...domain.objects import Detection, Detections, Evidence, Instance, Question, Where
+from ...domain.vocabulary import COCO_CLASSES, NARROWER
+from ...media.picture import Pixels
+from ...models.detr import Queries, run_detr
+from ..scene import Scene
 
 FIRST_SIDE, SECOND_SIDE = 608, 832
 
@@ -50,7 +50,7 @@ def _own_censuses(scene: Scene, nouns: tuple[str, ...]) -> Evidence:
         return Evidence()
     found, scale = detector.detect(picture.pixels, names), picture.size.width / picture.pixels.shape[1]
     censuses = {
-        noun: Census(
+        noun: Detections(
             distinct([Instance(Box(*(scale * v for v in d.box)), d.score) for d in found if d.label == name]),
             counted_as=None if name == noun else name,
         )
@@ -69,11 +69,11 @@ def distinct(instances: Sequence[Instance]) -> tuple[Instance, ...]:
     return tuple(kept)
 
 
-def first_look(scene: Scene) -> Queries:
+def first_pass(scene: Scene) -> Queries:
     return run_detr(scene.sources.networks, scene.picture.pixels, FIRST_SIDE)
 
 
-def second_look(scene: Scene) -> Queries:
+def second_pass(scene: Scene) -> Queries:
     """Larger and mirrored, so that its mistakes are not the first look's."""
     scores, boxes = run_detr(scene.sources.networks, np.fliplr(scene.picture.pixels), SECOND_SIDE)
     return Queries(scores, np.abs([1, 0, 1, 0] - boxes[:, [2, 1, 0, 3]]))
@@ -81,7 +81,7 @@ def second_look(scene: Scene) -> Queries:
 
 def detections(scene: Scene) -> tuple[Detection, ...]:
     """Whatever the built-in detector sees, of any class, likeliest first."""
-    scores, boxes = scene.get(first_look)
+    scores, boxes = scene.get(first_pass)
     boxes = boxes * np.tile(scene.picture.size, 2)
     return tuple(
         Detection(COCO_CLASSES[scores[i].argmax()], Box(*boxes[i].tolist()), float(scores[i].max()))

@@ -15,11 +15,11 @@ import inflection
 import numpy as np
 from numpy.typing import NDArray
 
-from ..domain.geometry import Box
-from ..domain.labels import COLOURS
-from ..domain.objects import (
+from ...domain.geometry import Box
+from ...domain.labels import COLOURS
+from ...domain.objects import (
     AreSeveral,
-    Census,
+    Detections,
     Evidence,
     Holds,
     Instance,
@@ -29,14 +29,14 @@ from ..domain.objects import (
     Whereabouts,
     YesOrNo,
 )
-from ..domain.vocabulary import NAMES
-from . import smolvlm
-from .detector import first_look
-from .features import features
+from ...domain.vocabulary import NAMES
+from ...models import smolvlm
+from ...models.smolvlm import Turn
+from ...models.weights import DINOV2, SMOLVLM
+from ..features import features
+from ..scene import Scene
+from .detector import first_pass
 from .regions import Region, regions
-from .scene import Scene
-from .smolvlm import Turn
-from .weights import DINOV2, SMOLVLM
 
 _COLOUR_WORDS = {**{colour: colour for colour in COLOURS}, "gray": "grey", "silver": "grey"}
 _ANSWERS = (" Yes", " No", *"0123456789", *(f" {word.title()}" for word in _COLOUR_WORDS))
@@ -88,7 +88,7 @@ def _encoding(scene: Scene) -> NDArray[Any]:
 
 
 def _regions(scene: Scene) -> list[Region]:
-    return regions(scene.get(features)[-1], scene.get(first_look))
+    return regions(scene.get(features)[-1], scene.get(first_pass))
 
 
 def _ask(scene: Scene, encoding: NDArray[Any], turns: Sequence[Turn]) -> Logits:
@@ -169,7 +169,7 @@ def _guesses(scene: Scene, logits: Logits) -> tuple[Instance, ...]:
     return tuple(Instance(Box(*boxes[i].tolist()), float(chances[i])) for i in np.argsort(-chances))
 
 
-def _coloured(scene: Scene, noun: str, census: Census) -> Census:
+def _coloured(scene: Scene, noun: str, census: Detections) -> Detections:
     """A sole large instance is seen in the whole picture. Others need a crop each, or colours get swapped."""
     likely = [instance for instance in census.instances if instance.probability > 0.2][:_MOST_CROPS]
     width, height = scene.picture.size

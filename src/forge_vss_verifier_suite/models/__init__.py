@@ -1,0 +1,1 @@
+"""The runtime, the weights, and one file for each network: arrays in, arrays out."""

@@ -1,0 +1,1 @@
+"""Where the things that a call names are, and what they look like."""
