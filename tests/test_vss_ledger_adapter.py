@@ -147,7 +147,7 @@ def test_entities_of_one_label_are_counted_together():
 @pytest.mark.parametrize(("lamps", "lights"), [((), 1), ((1, 1), 2), ((2,), 2), ((40,), 8)])
 def test_shadows_are_tested_against_every_light(lamps, lights):
     entities = [entity("lamp", count, "light_source", number) for number, count in enumerate(lamps)]
-    assert read_ledger(ledger(entities)).claims.light_source_count == lights
+    assert read_ledger(ledger(entities)).claims.lights == lights
 
 
 @pytest.mark.parametrize(

@@ -112,7 +112,7 @@ def read_ledger(ledger: object) -> LedgerOrder:
             LightClaim(relation=cast(LightRelation, a.relation), **pair(a))
             for a in _sent_to("shadow_light", valid)
         ),
-        light_source_count=min(max(lights, 1), MAX_LIGHTS),
+        light_source_count=min(lights, MAX_LIGHTS) or None,
         unread=int(bool(valid.unsupported_claims) and not valid.entities),
     )
     unrouted = [

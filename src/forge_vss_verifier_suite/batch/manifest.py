@@ -65,7 +65,7 @@ def _stated(fields: dict[str, Any], shared: Claims) -> Claims:
         lights = int(whole[1])
     counts, relations = (_assertions(fields.get(column, [])) for column in ("counts", "relations"))
     own = Claims.from_text(counts, relations, None if scene is None else str(scene).lower(), lights)
-    return replace(shared, light_source_count=1) + own
+    return shared + own
 
 
 def _assertions(value: Any) -> list[str]:

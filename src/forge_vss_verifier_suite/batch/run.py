@@ -40,7 +40,7 @@ def verify_batch(
     count_assertions: CountAssertions | None = None,
     containment_assertions: ContainmentAssertions | None = None,
     scene_type: str | None = None,
-    light_source_count: int = 1,
+    light_source_count: int | None = None,
     *,
     out: str | os.PathLike[str] | None = None,
     captions: bool = True,

@@ -1,20 +1,19 @@
 """The `vss` command. Subcommands import what they need when they run, so that help is instant."""
 
 import logging
+import pkgutil
 from importlib import import_module
-from typing import Any
+from typing import Any, cast
 
 import click
 
 from ..domain.errors import ReportableError
 from ..judge.errors import CassetteMiss
 from ..report.text import printable
+from . import commands
 from .options import EXIT_STATUS
 
-_COMMANDS = (
-    *("verify", "video", "batch", "geneval", "parse", "emotion", "lipsync"),
-    *("receipts", "stats", "models", "schema", "mcp"),
-)
+_COMMANDS = sorted(module.name for module in pkgutil.iter_modules(commands.__path__))
 
 
 class _Commands(click.Group):
@@ -22,7 +21,9 @@ class _Commands(click.Group):
         return list(_COMMANDS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        return import_module(f".{cmd_name}", __package__).command if cmd_name in _COMMANDS else None
+        if cmd_name not in _COMMANDS:
+            return None
+        return cast(click.Command, import_module(f".{cmd_name}", commands.__name__).command)
 
     def invoke(self, ctx: click.Context) -> Any:
         # Python and click would both exit with 1, which here means that a picture failed.

@@ -40,7 +40,7 @@ def claim_options(command: Command) -> Command:
 
     @functools.wraps(command)
     def with_claims(
-        count: list[str], relation: list[str], scene: str | None, lights: int, **rest: Any
+        count: list[str], relation: list[str], scene: str | None, lights: int | None, **rest: Any
     ) -> Any:
         from ..domain.assertions import Claims
 
@@ -58,7 +58,7 @@ def claim_options(command: Command) -> Command:
             help="Chooses which perspective tests apply.",
         ),
         click.option(
-            "--lights", type=int, default=1, show_default=True, help="How many lights may cast shadows."
+            "--lights", type=int, help="How many lights may cast shadows.  [default: the prompt's, or 1]"
         ),
     )
 

@@ -1,11 +1,12 @@
-"""What the caller claims about a picture."""
+"""What is claimed about a picture. A caller writes assertions; a claim is one of them, read and validated."""
 
 from __future__ import annotations
 
+import itertools
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from numbers import Integral
 from typing import Any, Literal, cast, get_args
 
@@ -44,6 +45,12 @@ RELATION_PHRASES: dict[str, Relation] = {r.replace("_", " "): r for r in get_arg
     "to the right of": "right_of",
 }
 _RELATION = re.compile(f"({'|'.join(sorted(RELATION_PHRASES, key=len, reverse=True))}) (.+)", re.IGNORECASE)
+_ID_PREFIXES = {
+    "counts": "count",
+    "relations": "relation",
+    "depth_relations": "relation",
+    "light_relations": "relation",
+}
 _RANGE = re.compile(r"(\d{1,9})\s*(?:(\+)|[-\N{EN DASH}]\s*(\d{1,9}))?")
 
 
@@ -82,22 +89,34 @@ class CountClaim:
     label: Label
     count: CountRange
     warn_only: bool = False
+    """If it is unmet, that is HOLD and not FAIL."""
+    advisory: bool = False
+    """It is shown and scored, and moves no verdict."""
+    id: str = field(default="", compare=False)
+    """Its check and its violations carry this. `Claims` gives one to each claim that has none."""
 
     def to_json(self) -> dict[str, Any]:
-        return {"entity": self.label.text, "count": self.count.to_json(), "warn_only": self.warn_only}
+        return {
+            "id": self.id,
+            "entity": self.label.text,
+            "count": self.count.to_json(),
+            "warn_only": self.warn_only,
+            "advisory": self.advisory,
+        }
 
 
 @dataclass(frozen=True, kw_only=True)
 class PairClaim:
-    """A claim about two things. `id`, `tolerance` and `warn_only` come from a ledger."""
+    """A claim about two things. `id`, `warn_only` and `advisory` mean what they do in a `CountClaim`."""
 
     subject: Label
     relation: str
     target: Label
-    id: str | None = None
+    id: str = ""
     tolerance: float = DEFAULT_TOLERANCE
     """Slack in the relation's rule, as a share of the target's size."""
     warn_only: bool = False
+    advisory: bool = False
 
     @property
     def expected(self) -> str:
@@ -119,6 +138,9 @@ class LightClaim(PairClaim):
     relation: LightRelation
 
 
+Claim = CountClaim | PairClaim
+
+
 @dataclass(frozen=True)
 class Claims:
     """Everything that one call asserts. It has no place for a prompt."""
@@ -129,7 +151,8 @@ class Claims:
     """A ledger's relations for the perspective verifier."""
     light_relations: tuple[LightClaim, ...] = ()
     scene_type: SceneType | None = None
-    light_source_count: int = 1
+    light_source_count: int | None = None
+    """None where nobody stated it."""
     unread: int = 0
     """How many parts of the caller's request became no claim, and so keep the verdict from PASS."""
 
@@ -138,9 +161,19 @@ class Claims:
             raise ValueError(
                 f"scene_type: {self.scene_type!r} is not one of {', '.join(get_args(SceneType))}"
             )
-        lights = self.light_source_count
+        lights = self.lights
         if isinstance(lights, bool) or not isinstance(lights, Integral) or not 1 <= lights <= MAX_LIGHTS:
             raise ValueError(f"light_source_count: {lights!r} is not a whole number from 1 to {MAX_LIGHTS}")
+        for kind, claims in (("count", self.counts), ("relation", self.pairs)):
+            if len(claims) > MAX_ASSERTIONS:
+                raise ValueError(f"at most {MAX_ASSERTIONS} {kind}s can be checked in one call")
+        numbers = {kind: itertools.count(1) for kind in _ID_PREFIXES.values()}
+        for name, kind in _ID_PREFIXES.items():
+            named = tuple(
+                claim if _has_own_id(claim) else replace(claim, id=f"{kind}_{next(numbers[kind])}")
+                for claim in getattr(self, name)
+            )
+            object.__setattr__(self, name, named)
 
     @classmethod
     def from_arguments(
@@ -148,7 +181,7 @@ class Claims:
         count_assertions: CountAssertions | None = None,
         containment_assertions: ContainmentAssertions | None = None,
         scene_type: str | None = None,
-        light_source_count: int = 1,
+        light_source_count: int | None = None,
     ) -> Claims:
         """Validate the arguments of the public functions. A `ValueError` names the wrong one."""
         with _naming("count_assertions"):
@@ -157,17 +190,24 @@ class Claims:
             )
         asserted = {claim.label: claim.count.low for claim in counts}
         with _naming("containment_assertions"):
-            relations = tuple(
-                _relation(subject, phrase, max(asserted.get(subject, 1), 1))
+            phrases = [
+                (subject, phrase)
                 for subject, value in _entries(containment_assertions)
                 for phrase in (value if isinstance(value, list | tuple) and value else [value])
-            )
+            ]
+            if len(phrases) > MAX_ASSERTIONS:
+                raise ValueError(f"at most {MAX_ASSERTIONS} relations can be checked in one call")
+            relations = tuple(_relation(s, phrase, max(asserted.get(s, 1), 1)) for s, phrase in phrases)
         scene = cast(SceneType | None, scene_type)
         return cls(counts, relations, scene_type=scene, light_source_count=light_source_count)
 
     @classmethod
     def from_text(
-        cls, counts: Iterable[str], relations: Iterable[str], scene_type: str | None = None, lights: int = 1
+        cls,
+        counts: Iterable[str],
+        relations: Iterable[str],
+        scene_type: str | None = None,
+        lights: int | None = None,
     ) -> Claims:
         """Read assertions as they are typed: `birds=5` and `cat=inside_box`."""
         counted: dict[str, str] = {}
@@ -178,6 +218,15 @@ class Claims:
         for subject, phrase in map(_sides, relations):
             related.setdefault(subject, []).append(phrase)
         return cls.from_arguments(counted, related, scene_type, lights)
+
+    @property
+    def lights(self) -> int:
+        """How many lights may cast shadows."""
+        return 1 if self.light_source_count is None else self.light_source_count
+
+    @property
+    def each(self) -> tuple[Claim, ...]:
+        return (*self.counts, *self.pairs)
 
     @property
     def pairs(self) -> tuple[PairClaim, ...]:
@@ -207,7 +256,7 @@ class Claims:
             self.depth_relations + other.depth_relations,
             self.light_relations + other.light_relations,
             other.scene_type or self.scene_type,
-            other.light_source_count if other.light_source_count > 1 else self.light_source_count,
+            other.light_source_count or self.light_source_count,
             self.unread + other.unread,
         )
 
@@ -216,9 +265,14 @@ class Claims:
             "counts": [claim.to_json() for claim in self.counts],
             "relations": [claim.to_json() for claim in self.pairs],
             "scene_type": self.scene_type,
-            "light_source_count": int(self.light_source_count),
+            "light_source_count": int(self.lights),
             "unread": self.unread,
         }
+
+
+def _has_own_id(claim: Claim) -> bool:
+    """As a ledger's assertion has. The others are numbered anew whenever claims are put together."""
+    return bool(claim.id) and claim.id.rpartition("_")[0] not in _ID_PREFIXES.values()
 
 
 @contextmanager

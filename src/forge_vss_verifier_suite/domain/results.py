@@ -18,6 +18,7 @@ VerifierName = Literal["count_containment", "perspective_depth", "shadow_light"]
 VERIFIER_NAMES: Final[tuple[VerifierName, ...]] = get_args(VerifierName)
 Floor = Literal["F2", "F4", "F7", "F9", "F11"]
 ViolationType = Literal[
+    "degenerate_image",
     "count_mismatch",
     "containment_violation",
     "count_ambiguous",
@@ -48,6 +49,7 @@ class ViolationFields(PerspectiveFields, ShadowFields, total=False):
     """What a violation may say beyond its type, severity and message."""
 
     id: str
+    """That of the check which found it."""
     entity: str
     expected: Measure
     observed: Measure
@@ -68,7 +70,13 @@ class Violation(ViolationFields):
 
 class CheckFields(TypedDict, total=False):
     id: str
-    """The ledger assertion that this check answers."""
+    """That of the claim which this check answers. A test that answers none has its `kind` here."""
+    instances: list[str]
+    """The ids of the `objects` that were counted, or that stand in the relation."""
+    probability: Annotated[float, Field(ge=0, le=1)]
+    """That the claim is true or the geometry sound: calibrated, uncapped, and what `score` is made from."""
+    advisory: bool
+    """True where the check is shown and scored but moves no verdict."""
     entity: str
     """As the caller spelt it."""
     expected: Measure
@@ -85,6 +93,7 @@ class Check(CheckFields):
 
 
 class ObjectRecord(TypedDict):
+    id: NotRequired[str]
     label: str
     xyxy: Xyxy
     score: float
@@ -134,7 +143,7 @@ class VerifierResult(Provenance):
     observations: Observations
     models: list[str]
     model_fallback: NotRequired[bool]
-    """Present where a hosted model answered: whether it was a later rung than the first."""
+    """Present where a hosted model answered: whether it was a fallback model."""
 
 
 class UnroutedAssertion(TypedDict):
@@ -142,6 +151,14 @@ class UnroutedAssertion(TypedDict):
     subject_label: str
     relation: str
     target_label: str
+
+
+class Unchecked(TypedDict):
+    """Something that the caller asked for and that no check answered."""
+
+    id: NotRequired[str]
+    reason: str
+    message: str
 
 
 class SuiteResult(Provenance):
@@ -154,6 +171,10 @@ class SuiteResult(Provenance):
     aggregated_soft_count: int
     total_severity_score: Annotated[float, Field(ge=0, le=SEVERITY_CAP)]
     epistemic_labels: list[Literal["OBS"]]
+    score: NotRequired[Annotated[float, Field(ge=0, le=1)]]
+    """How well the picture meets its claims. Only results that version 0.1 stored lack it."""
+    unchecked: NotRequired[list[Unchecked]]
+    """With any of these the verdict is HOLD at best."""
     assertions_left_out: NotRequired[int]
     """How many assertions went unchecked because the caller left their verifier out."""
     error_code: NotRequired[str]

@@ -55,7 +55,7 @@ def claims_of(sketch: Sketch) -> Claims:
             for link in links
             if link.relation in get_args(LightRelation)
         ),
-        light_source_count=min(max(lights, 1), MAX_LIGHTS),
+        light_source_count=min(lights, MAX_LIGHTS) or None,
         unread=int(not counts),
     )
 

@@ -37,7 +37,7 @@ def _hosted(scene: Scene) -> Shadows:
 
 
 def _judge(scene: Scene, claims: Claims, shadows: Shadows) -> Findings:
-    size, lights = scene.picture.size, claims.light_source_count
+    size, lights = scene.picture.size, claims.lights
     findings, lighting = examine(shadows, size, lights), Lighting(shadows, size, lights, MARGINAL)
     answers = [_answer(scene, claim, lighting) for claim in claims.light_relations]
     return replace(findings, outcomes=[*findings.outcomes, *answers])

@@ -24,7 +24,10 @@ WAY_OUT = "Use the hybrid or hosted backend, or an open-vocabulary detector."
 def check_counts(claims: Sequence[CountClaim], evidence: Evidence, size: Size) -> list[Outcome]:
     outcomes = []
     for claim in claims:
-        label, fields = claim.label, CheckFields(entity=claim.label.text, expected=claim.count.to_json())
+        label, fields = (
+            claim.label,
+            CheckFields(id=claim.id, entity=claim.label.text, expected=claim.count.to_json()),
+        )
         census = census_of(label, evidence)
         questions: list[Question] = [Where(label.noun)]
         if census is None:

@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from ..domain.errors import SourceError
-from ..report.text import printable
-from .options import EXIT_STATUS, echo_json, json_option, verifier_options, wrong_usage
+from ...domain.errors import SourceError
+from ...report.text import printable
+from ..options import EXIT_STATUS, echo_json, json_option, verifier_options, wrong_usage
 
 if TYPE_CHECKING:
-    from ..models.weights import Checkpoint, WeightStore
+    from ...models.weights import Checkpoint, WeightStore
 
 
 @click.command("models")
@@ -24,13 +24,13 @@ if TYPE_CHECKING:
 def command(download: bool, check: bool, settings: dict[str, Any], as_json: bool) -> None:
     """Show the local weights, download them, or test the hosted models."""
     if check:
-        from .ladder_check import check_ladder
+        from ..ladder_check import check_ladder
 
         with wrong_usage():
             working = check_ladder(settings.get("ladder"), settings.get("cassettes"), as_json=as_json)
         raise SystemExit(0 if working else EXIT_STATUS["ERROR"])
 
-    from ..models.weights import CHECKPOINTS, WeightStore
+    from ...models.weights import CHECKPOINTS, WeightStore
 
     store = WeightStore.configured(settings.get("weights"))
     rows = [_row(store, checkpoint, download) for checkpoint in CHECKPOINTS]

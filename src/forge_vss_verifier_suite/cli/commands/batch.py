@@ -9,13 +9,13 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from ..report.text import plural, printable
-from .batching import FILE, exit_status, finished_batch, run_options
-from .options import claim_options, echo_json, json_option, only_option
+from ...report.text import plural, printable
+from ..batching import FILE, exit_status, finished_batch, run_options
+from ..options import claim_options, echo_json, json_option, only_option
 
 if TYPE_CHECKING:
-    from ..batch.run import Batch
-    from ..domain.assertions import Claims
+    from ...batch.run import Batch
+    from ...domain.assertions import Claims
 
 FOLDER = click.Path(file_okay=False, path_type=Path)
 SHOWN_ROWS = 8
@@ -49,9 +49,9 @@ def command(
     A manifest has the column image, and any of counts (birds=5; dogs=2+), relations (cat=inside_box), scene,
     lights, ledger and prompt. After an interruption, the same command does only the rest.
     """
-    from ..batch.exports import export_csv, export_page
-    from ..batch.run import list_source
-    from ..batch.sorting import sort_pictures
+    from ...batch.exports import export_csv, export_page
+    from ...batch.run import list_source
+    from ...batch.sorting import sort_pictures
 
     _check_outputs(source, out, {"--html": html, "--csv": csv})
     listing = list_source(source, claims, captions=not no_captions)
@@ -78,7 +78,7 @@ def command(
 
 def _check_outputs(source: Path, out: Path, exports: dict[str, Path | None]) -> None:
     """Before the work and not after it."""
-    from ..batch.exports import may_replace
+    from ...batch.exports import may_replace
 
     paths = [path.resolve() for path in (source, out, *exports.values()) if path]
     if len(set(paths)) < len(paths):
@@ -103,10 +103,10 @@ def _drawing(batch: Batch) -> Any:
 def _print_totals(batch: Batch) -> None:
     from rich.console import Console
 
-    from ..domain.results import WORST_FIRST
-    from ..report.summary import findings
-    from ..report.tables import verdict_counts
-    from ..report.terminal import plain, verdict_text
+    from ...domain.results import WORST_FIRST
+    from ...report.summary import findings
+    from ...report.tables import verdict_counts
+    from ...report.terminal import plain, verdict_text
 
     console = Console(soft_wrap=True)
     counts = Counter(map(str, batch.verdicts.values()))

@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING, TextIO
 
 import click
 
-from .options import EXIT_STATUS, echo_json, json_option
+from ..options import EXIT_STATUS, echo_json, json_option
 
 if TYPE_CHECKING:
-    from ..audit.store import SQLiteStore
+    from ...audit.store import SQLiteStore
 
 
 @click.group()
@@ -24,7 +24,7 @@ def command() -> None:
 
 
 def _store() -> SQLiteStore:
-    from ..audit.store import SQLiteStore
+    from ...audit.store import SQLiteStore
 
     return SQLiteStore()
 
@@ -39,7 +39,7 @@ def list_(limit: int, as_json: bool) -> None:
     if as_json:
         echo_json(receipts)
     elif receipts:
-        from ..report.tables import print_receipts
+        from ...report.tables import print_receipts
 
         print_receipts(receipts)
     else:
@@ -68,8 +68,8 @@ def verify(export: TextIO | None, expect: str | None, as_json: bool) -> None:
 
     Exits with 1 if the chain is broken.
     """
-    from ..audit.chain import exported_links, verify_chain
-    from ..report.text import plural
+    from ...audit.chain import exported_links, verify_chain
+    from ...report.text import plural
 
     if export:
         report = verify_chain(exported_links(export), expect=expect)

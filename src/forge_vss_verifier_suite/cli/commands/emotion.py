@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from .judging import (
+from ..judging import (
     answer,
     end_option,
     file_argument,
@@ -15,10 +15,10 @@ from .judging import (
     model_option,
     start_option,
 )
-from .options import cassette_options, json_option, wrong_usage
+from ..options import cassette_options, json_option, wrong_usage
 
 if TYPE_CHECKING:
-    from ..judge.cassettes import Cassettes
+    from ...judge.cassettes import Cassettes
 
 
 @click.command("emotion")
@@ -41,7 +41,7 @@ def command(
     as_json: bool,
 ) -> None:
     """Ask a vision model which emotion a picture, or a span of a clip, shows."""
-    from .. import vision
+    from ... import vision
 
     choices = vision.DEFAULT_LABELS if labels is None else [label.strip() for label in labels.split(",")]
     if expect is not None and expect.casefold() not in map(str.casefold, choices):
@@ -61,9 +61,9 @@ def command(
 
 
 def _frames(file: Path, start_s: float, end_s: float | None) -> list[bytes]:
-    from ..domain.errors import MediaError
-    from ..media.image import load_image
-    from ..vision.strips import as_png, frame_strip
+    from ...domain.errors import MediaError
+    from ...media.image import load_image
+    from ...vision.strips import as_png, frame_strip
 
     try:
         return frame_strip(file, start_s, end_s, frame_count=3)

@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING
 
 import click
 
-from ..report.text import printable
-from .options import echo_json, wrong_usage
+from ...report.text import printable
+from ..options import echo_json, wrong_usage
 
 if TYPE_CHECKING:
-    from ..prompts import Reading
+    from ...prompts import Reading
 
 _MAX_LISTED = 300
 
@@ -30,12 +30,12 @@ def echo_reading(reading: Reading, *, to_stderr: bool) -> None:
 @click.option("--models", metavar="PROVIDER:MODEL,...", help="Send it to these models, in turn.")
 def command(text: str, hosted: bool, models: str | None) -> None:
     """Print the VSS-1 ledger of a prompt. Put the prompt in quotes."""
-    from ..prompts import read_prompt
+    from ...prompts import read_prompt
 
     with wrong_usage():
         ladder = None
         if hosted or models is not None:
-            from ..judge.ladder import Ladder
+            from ...judge.ladder import Ladder
 
             ladder = Ladder.configured(models, text_only=True)
         reading = read_prompt(text, ladder=ladder)

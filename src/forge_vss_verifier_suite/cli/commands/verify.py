@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any, BinaryIO
 
 import click
 
-from ..report.text import printable
-from .options import (
+from ...report.text import printable
+from ..options import (
     EXIT_STATUS,
     claim_options,
     echo_json,
@@ -22,7 +22,7 @@ from .options import (
 from .parse import echo_reading
 
 if TYPE_CHECKING:
-    from ..domain.assertions import Claims
+    from ...domain.assertions import Claims
 
 
 @click.command("verify")
@@ -53,13 +53,13 @@ def command(
     as_json: bool,
 ) -> None:
     """Verify one picture's counts, relations, perspective and shadows."""
-    from ..suite.verifier import Verifier
+    from ...suite.verifier import Verifier
 
     if annotate:
         require_drawable(annotate, image)
     with wrong_usage():
         if prompt is not None:
-            from ..prompts import read_prompt
+            from ...prompts import read_prompt
 
             reading = read_prompt(prompt)
             echo_reading(reading, to_stderr=as_json)
@@ -72,11 +72,11 @@ def command(
     if as_json:
         echo_json(result)
     else:
-        from ..report.terminal import print_result
+        from ...report.terminal import print_result
 
         print_result(result)
     if annotate and result["image"]:
-        from ..report.overlay import annotate as draw
+        from ...report.overlay import annotate as draw
 
         annotate.parent.mkdir(parents=True, exist_ok=True)
         draw(image, result).save(annotate)

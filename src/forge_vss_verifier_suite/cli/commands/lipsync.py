@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from .judging import (
+from ..judging import (
     answer,
     end_option,
     file_argument,
@@ -15,10 +15,10 @@ from .judging import (
     model_option,
     start_option,
 )
-from .options import cassette_options, json_option, wrong_usage
+from ..options import cassette_options, json_option, wrong_usage
 
 if TYPE_CHECKING:
-    from ..judge.cassettes import Cassettes
+    from ...judge.cassettes import Cassettes
 
 
 @click.command("lipsync")
@@ -43,7 +43,7 @@ def command(
     as_json: bool,
 ) -> None:
     """Ask a vision model how well the lips in a span of a clip read as TEXT, from 1 to 5."""
-    from .. import vision
+    from ... import vision
 
     def ask() -> tuple[str, str, dict[str, Any]]:
         scored = vision.judge_legibility(

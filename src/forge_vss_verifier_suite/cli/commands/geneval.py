@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from .batching import exit_status, finished_batch, run_options
-from .options import echo_json, json_option
+from ..batching import exit_status, finished_batch, run_options
+from ..options import echo_json, json_option
 
 if TYPE_CHECKING:
-    from ..batch.geneval import Summary
+    from ...batch.geneval import Summary
 
 
 @click.command()
@@ -23,7 +23,7 @@ def command(folder: Path, out: Path, as_json: bool, **engine_options: Any) -> No
 
     Counts, colours and positions are checked. Only PASS is correct; HOLD is counted apart.
     """
-    from ..batch.geneval import geneval_row, list_geneval, summarise
+    from ...batch.geneval import geneval_row, list_geneval, summarise
 
     engine_options["verifiers"] = ["count_containment"]
     with finished_batch(list_geneval(folder), out, engine_options, geneval_row) as (batch, results):
@@ -42,7 +42,7 @@ def _print_summary(summary: Summary) -> None:
     from rich.console import Console
     from rich.table import Column, Table
 
-    from ..report.terminal import plain
+    from ...report.terminal import plain
 
     titles = ("Score", "Images", "Correct", "HOLD", "FAIL", "ERROR")
     table = Table("Tag", *(Column(title, justify="right") for title in titles), box=None, pad_edge=False)

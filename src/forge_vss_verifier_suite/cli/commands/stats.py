@@ -4,7 +4,7 @@ from datetime import datetime
 
 import click
 
-from .options import echo_json, json_option
+from ..options import echo_json, json_option
 
 
 @click.command()
@@ -15,13 +15,13 @@ from .options import echo_json, json_option
 @json_option
 def command(since: datetime | None, session: str | None, as_json: bool) -> None:
     """Sum up past calls: verdicts, latency, the commonest violations."""
-    from ..audit.stats import stats
-    from ..audit.store import SQLiteStore
+    from ...audit.stats import stats
+    from ...audit.store import SQLiteStore
 
     figures = stats(SQLiteStore().links(), since=since, session=session)
     if as_json:
         echo_json(figures)
     else:
-        from ..report.tables import print_stats
+        from ...report.tables import print_stats
 
         print_stats(figures)

@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from .judging import file_argument, judge_settings, model_option
-from .options import EXIT_STATUS, echo_json, json_option, require_drawable, verifier_options, wrong_usage
+from ..judging import file_argument, judge_settings, model_option
+from ..options import EXIT_STATUS, echo_json, json_option, require_drawable, verifier_options, wrong_usage
 
 if TYPE_CHECKING:
-    from ..vision.video import Progress
+    from ...vision.video import Progress
 
 
 @click.command("video")
@@ -55,8 +55,8 @@ def command(
     as_json: bool,
 ) -> None:
     """Scan every frame of a clip for blanks, flashes and freezes, and check a few more closely."""
-    from .. import vision
-    from ..domain.assertions import Claims
+    from ... import vision
+    from ...domain.assertions import Claims
 
     if not judge and (model or footage or judge_prompt or max_tokens):
         raise click.UsageError("--model, --footage, --judge-prompt and --max-tokens need --judge")
@@ -64,7 +64,7 @@ def command(
         require_drawable(annotate, file)
     reviewer = verifier = None
     with wrong_usage():
-        claims = Claims.from_text(count, relation, None, 1)
+        claims = Claims.from_text(count, relation)
         if judge:
             reviewer = vision.VisionLMVerifier(
                 **judge_settings(model, settings.get("cassettes"), settings.get("ladder")),
@@ -72,7 +72,7 @@ def command(
                 max_tokens=max_tokens or vision.VisionLMVerifier.max_tokens,
             )
         if claims.nouns:
-            from ..suite.verifier import Verifier
+            from ...suite.verifier import Verifier
 
             verifier = Verifier(**settings)
         with _progress() as progress:
@@ -88,11 +88,11 @@ def command(
     if as_json:
         echo_json(result)
     else:
-        from ..report.video import print_video
+        from ...report.video import print_video
 
         print_video(result)
     if annotate and result["video"]:
-        from ..report.contact_sheet import contact_sheet
+        from ...report.contact_sheet import contact_sheet
 
         annotate.parent.mkdir(parents=True, exist_ok=True)
         contact_sheet(file, result).save(annotate)

@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from .options import echo_json
+from ..options import echo_json
 
 
 @click.command("schema")
@@ -15,9 +15,9 @@ def command(shape: str) -> None:
     """Print the JSON Schema of results, or of a ledger."""
     from pydantic import TypeAdapter
 
-    from ..domain.ledger import Ledger
-    from ..domain.results import Result, SuiteResult, VerifierResult
-    from ..domain.video import VideoResult
+    from ...domain.ledger import Ledger
+    from ...domain.results import Result, SuiteResult, VerifierResult
+    from ...domain.video import VideoResult
 
     shapes: dict[str, Any] = {
         "result": Result,
