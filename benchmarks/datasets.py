@@ -11,15 +11,23 @@ Case = dict[str, Any]
 
 
 def cases(folder: Path) -> Iterator[Case]:
-    """Each line of the folder's `cases.jsonl`, with the file's `path` added."""
+    """Each line of the folder's `cases.jsonl`, with the `path` of its picture or clip added."""
     for line in (Path(folder) / "cases.jsonl").read_text(encoding="utf-8").splitlines():
         case = json.loads(line)
-        yield case | {"path": Path(folder) / (case.get("image") or case["video"])}
+        file = case.get("image") or case.get("video")
+        yield case | ({"path": Path(folder) / file} if file else {})
 
 
 def held_out(case: Case) -> bool:
-    """A fixed third of the scenes, on which nothing is tuned. Views of one scene stay together."""
-    scene = case.get("scene_id") or case["image"]
+    """A fixed third of the cases, set aside from tuning.
+
+    Pictures from galleries, which have a `style`, go by their source, since one source repeats its scenes.
+    Elsewhere the views of one scene, or the pictures of one prompt, stay together.
+    """
+    if "style" in case and "source" in case:
+        # Sources differ in size. This byte of the hash is one that divides the pictures nearest to a third.
+        return hashlib.sha256(case["source"].encode()).digest()[4] % 3 == 0
+    scene = case.get("scene_id") or case.get("group") or case.get("image") or case["prompt"]
     return hashlib.sha256(scene.encode()).digest()[0] % 3 == 0
 
 
