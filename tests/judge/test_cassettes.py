@@ -45,7 +45,7 @@ def test_a_miss_passes_a_broad_handler_and_sends_nothing(server, monkeypatch, tm
 
 
 def test_a_key_that_the_model_echoes_is_not_recorded(server, tmp_path):
-    server.play(lambda request: request.headers["authorization"])
+    server.play(lambda request: request.headers.get("x-api-key") or request.headers["authorization"])
     record(tmp_path)
     [file] = tmp_path.iterdir()
     assert key_of("mine") not in file.read_text()
@@ -59,7 +59,7 @@ def test_a_failed_call_is_not_recorded(server, tmp_path, fault):
     assert not list(tmp_path.iterdir())
 
 
-def test_replay_looks_for_each_rung_of_the_default_ladder(server, monkeypatch, tmp_path):
+def test_replay_looks_for_each_model_of_the_default_ladder(server, monkeypatch, tmp_path):
     server.configure(monkeypatch, "mulerouter")
     server.play(status(404), "no JSON", '{"n": 1}')
     recorded = ask(Ladder.configured(None, Cassettes(tmp_path, record=True)))

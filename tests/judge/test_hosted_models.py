@@ -5,7 +5,7 @@ from forge_vss_verifier_suite.judge.ladder import Ladder
 from forge_vss_verifier_suite.judge.providers import PROVIDERS
 
 
-def test_a_rung_keeps_the_punctuation_of_its_id():
+def test_a_model_keeps_the_punctuation_of_its_id():
     assert HostedModel.parse(" Compatible:qwen3-vl:8b ") == HostedModel("compatible", "qwen3-vl:8b")
     assert HostedModel.parse("compatible:m@2026@yx@scale=896@fast") == HostedModel(
         "compatible", "m@2026", True, True, 896

@@ -11,14 +11,12 @@ from forge_vss_verifier_suite.domain.errors import SourceError
 from forge_vss_verifier_suite.judge import ladder as ladder_module
 from forge_vss_verifier_suite.judge import liveness
 from forge_vss_verifier_suite.judge.ladder import Answer, Ladder
-from forge_vss_verifier_suite.judge.providers import PROVIDERS
 from forge_vss_verifier_suite.judge.replies import read_json
 from forge_vss_verifier_suite.judge.request import Request
 from forge_vss_verifier_suite.process import process_lock
-from tests.support.model_server import by_model, error_in_200, refusal, reply, silence, status
+from tests.support.model_server import Response, by_model, error_in_200, refusal, reply, silence, status
 
 GOOD = '{"n": 1}'
-SCHEMA = {"type": "object"}
 
 
 def ask(ladder, seconds=60, **request):
@@ -39,12 +37,12 @@ def waits(monkeypatch):
 
 def test_the_default_ladder_is_limited_to_providers_with_a_key(server, monkeypatch):
     server.configure(monkeypatch, "mulerouter", "openrouter", "openai")
-    assert [rung.model for rung in Ladder.configured().models] == [
+    assert [hosted.model for hosted in Ladder.configured().models] == [
         *("qwen-vl-max", "qwen3-vl-plus", "qwen3-vl-flash", "qwen/qwen2.5-vl-72b-instruct"),
         *("qwen3.7-plus", "qwen3.7-flash"),
     ]
     server.configure(monkeypatch, "openrouter")
-    assert [rung.provider for rung in Ladder.configured().models] == ["openrouter"]
+    assert [hosted.provider for hosted in Ladder.configured().models] == ["openrouter"]
 
 
 def test_with_no_key_the_error_is_immediate_and_names_the_variable(server, monkeypatch):
@@ -57,8 +55,8 @@ def test_with_no_key_the_error_is_immediate_and_names_the_variable(server, monke
 
 def test_an_argument_outranks_the_environment(server, monkeypatch):
     monkeypatch.setenv("VSS_MODELS", "compatible:a, compatible:b,")
-    assert [rung.model for rung in Ladder.configured().models] == ["a", "b"]
-    assert [rung.model for rung in Ladder.configured("compatible:c").models] == ["c"]
+    assert [hosted.model for hosted in Ladder.configured().models] == ["a", "b"]
+    assert [hosted.model for hosted in Ladder.configured("compatible:c").models] == ["c"]
 
 
 def test_the_fingerprint_follows_the_models_and_not_the_key(server, monkeypatch):
@@ -68,7 +66,7 @@ def test_the_fingerprint_follows_the_models_and_not_the_key(server, monkeypatch)
     assert before not in (ladder_of("b").fingerprint, ladder_of("a@yx").fingerprint)
 
 
-def test_the_first_rung_is_no_fallback(server):
+def test_the_first_model_is_no_fallback(server):
     server.play(GOOD)
     assert ask(ladder_of("a", "b")) == Answer({"n": 1}, "compatible:a", False)
 
@@ -89,7 +87,7 @@ def test_the_first_rung_is_no_fallback(server):
         ("no JSON here", 1),
     ],
 )
-def test_a_failing_rung_is_retried_only_if_that_can_help(server, caplog, fault, tries):
+def test_a_failing_model_is_retried_only_if_that_can_help(server, caplog, fault, tries):
     server.play(by_model({"a": fault, "b": GOOD}))
     ladder = ladder_of("a", "b")
     assert ask(ladder) == Answer({"n": 1}, "compatible:b", True)
@@ -104,6 +102,25 @@ def test_anthropics_spend_cap_is_not_retried(server, monkeypatch):
     with pytest.raises(SourceError, match="429"):
         ask(Ladder.configured("anthropic:a"))
     assert len(server.requests) == 1
+
+
+@pytest.mark.parametrize(("provider", "tries"), [("dashscope", 3), ("openai", 1)])
+def test_insufficient_quota_is_a_passing_rate_limit_at_dashscope_alone(server, monkeypatch, provider, tries):
+    server.configure(monkeypatch, provider)
+    error = {"message": "You exceeded your current quota.", "code": "insufficient_quota"}
+    server.play(Response({"error": error}, 429))
+    with pytest.raises(SourceError, match="429"):
+        ask(Ladder.configured(f"{provider}:a"))
+    assert len(server.requests) == tries
+
+
+def test_geminis_wait_and_message_are_read_from_its_error(server, monkeypatch, waits):
+    server.configure(monkeypatch, "gemini")
+    retry = {"@type": "type.googleapis.com/google.rpc.RetryInfo", "retryDelay": "17.5s"}
+    server.play(Response([{"error": {"code": 429, "message": "Slow down.", "details": [retry]}}], 429))
+    with pytest.raises(SourceError, match="HTTP 429: Slow down"):
+        ask(Ladder.configured("gemini:a"))
+    assert waits == [17.5, 17.5]
 
 
 def test_retry_after_is_obeyed_in_seconds_or_as_a_date(server, waits):
@@ -148,14 +165,14 @@ def test_a_model_that_comes_back_is_found_if_it_is_the_last_hope(server):
 
 @pytest.fixture
 def impatient(server, monkeypatch):
-    """The first rung gets a moment, and the retry all the time that it could need."""
+    """The first model gets a moment, and the retry all the time that it could need."""
     server.play(GOOD)
     ask(ladder_of("warm-up"))
     server.requests.clear()
     monkeypatch.setattr(ladder_module, "FIRST_SHARE", 1 / 60)
 
 
-def test_a_time_out_goes_to_the_fast_rung_past_any_that_are_dead(server, impatient):
+def test_a_time_out_goes_to_the_fast_model_past_any_that_are_dead(server, impatient):
     server.play(by_model({"max": silence(), "old-flash": status(404), "new-flash": GOOD}))
     assert ask(ladder_of("max", "plus", "old-flash", "new-flash")).model == "compatible:new-flash"
     assert server.models == ["max", "old-flash", "new-flash"]
@@ -174,29 +191,6 @@ def test_nothing_is_sent_after_the_deadline(server):
     with pytest.raises(SourceError) as raised:
         ask(ladder_of("a"), seconds=-1)
     assert (raised.value.reason, server.requests) == ("timeout", [])
-
-
-def test_each_provider_gets_the_options_that_it_takes(server, monkeypatch):
-    server.configure(monkeypatch, *PROVIDERS)
-    server.play(GOOD)
-    for provider in PROVIDERS:
-        ask(Ladder.configured(f"{provider}:qwen3.7-plus"), schema=SCHEMA)
-    sent = {request.provider: request.body for request in server.requests}
-    assert sent["anthropic"]["output_config"] == {"format": {"type": "json_schema", "schema": SCHEMA}}
-    assert not {"temperature"} & {*sent["anthropic"], *sent["openai"]}
-    assert sent["openai"]["max_completion_tokens"] == sent["gemini"]["max_tokens"] == 4096
-    assert sent["compatible"]["response_format"]["json_schema"]["schema"] == SCHEMA
-    assert sent["dashscope"]["response_format"] == {"type": "json_object"}
-    assert sent["dashscope"]["enable_thinking"] is sent["mulerouter"]["enable_thinking"] is False
-    assert "response_format" not in sent["openrouter"]
-
-
-def test_a_model_that_rejects_the_options_is_asked_without_them(server):
-    server.play(
-        lambda r: status(400, "response_format is unsupported") if "response_format" in r.body else GOOD
-    )
-    assert not ask(ladder_of("a", "b"), schema=SCHEMA).fallback
-    assert server.models == ["a", "a"]
 
 
 def test_the_cap_on_calls_holds_across_threads(server):

@@ -48,6 +48,18 @@ def test_every_frame_comes_in_order_at_its_time(name, tmp_path):
     assert max(map(distance, read, frames)) < 12
 
 
+@pytest.mark.parametrize("name", ["a.mp4", "a.mkv", "a.avi"])
+def test_tags_that_are_not_valid_text_are_no_obstacle(name, tmp_path):
+    def tag(stream):
+        stream.metadata["title"] = stream.container.metadata["comment"] = "cafe au lait"
+
+    path = write(tmp_path / name, walk(3), prepare=tag)
+    assert b"cafe au lait" in path.read_bytes()
+    path.write_bytes(path.read_bytes().replace(b"cafe au lait", b"caf\xe9 \xff\xfe lait"))
+    with open_clip(path) as clip:
+        assert len(list(clip.frames())) == 3
+
+
 def test_a_variable_frame_rate_keeps_its_true_times(tmp_path):
     times_ms = [0, 330, 360, 400, 1500, 1540]
     with open_clip(write(tmp_path / "a.mp4", walk(6), times_ms=times_ms)) as clip:

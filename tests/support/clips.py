@@ -50,8 +50,9 @@ def write(path, frames, *, codec="libx264", pix_fmt="yuv420p", times_ms=None, co
         stream = output.add_stream(
             codec, FPS, {"preset": "veryfast", "g": "24"} if codec == "libx264" else {}
         )
-        stream.height, stream.width = frames[0].shape[:2]
-        stream.pix_fmt, stream.thread_count = pix_fmt, 1
+        coder = stream.codec_context
+        coder.height, coder.width = frames[0].shape[:2]
+        coder.pix_fmt, coder.thread_count = pix_fmt, 1
         if times_ms:
             stream.codec_context.time_base = Fraction(1, 1000)
         if prepare:

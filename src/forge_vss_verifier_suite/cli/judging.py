@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NoReturn
@@ -10,6 +9,7 @@ from typing import TYPE_CHECKING, Any, NoReturn
 import click
 
 from ..report.text import printable
+from ..settings import Settings
 from .options import EXIT_STATUS, echo_json
 
 if TYPE_CHECKING:
@@ -31,7 +31,9 @@ def judge_settings(
     """The `model` and `judge` keywords. A judge that cannot be called is wrong usage, never a skip."""
     from ..judge.seam import DEFAULT_MODEL, cassette_judge, missing_setup
 
-    model = model or (ladder or os.environ.get("VSS_MODELS", "")).split(",")[0].strip() or DEFAULT_MODEL
+    model = (
+        model or (ladder or Settings.from_environment().models or "").split(",")[0].strip() or DEFAULT_MODEL
+    )
     missing = missing_setup(model)
     if missing and (cassettes is None or cassettes.record):
         raise ValueError(f"{missing} To use another provider, pass --model PROVIDER:MODEL.")

@@ -1,4 +1,4 @@
-"""`vss models --check`: one small, paid request to each rung of the ladder."""
+"""`vss models --check`: one small, paid request to each model of the ladder."""
 
 from __future__ import annotations
 
@@ -13,13 +13,13 @@ if TYPE_CHECKING:
 
 
 def check_ladder(ladder: str | None, cassettes: Cassettes | None = None, *, as_json: bool = False) -> bool:
-    """Print each rung's trial, and say whether all passed. With nothing configured, raise `ValueError`."""
+    """Print each model's trial, and say whether all passed. With nothing configured, raise `ValueError`."""
     from ..judge.ladder import Ladder
-    from ..observe.hosted.probe import try_rung
+    from ..observe.hosted.probe import try_model
 
     trials = []
-    for rung in Ladder.configured(ladder, cassettes).models:
-        trial = try_rung(rung, cassettes)
+    for hosted in Ladder.configured(ladder, cassettes).models:
+        trial = try_model(hosted, cassettes)
         trials.append(trial)
         if not as_json:
             mark = click.style("ok    ", fg="green") if trial.ok else click.style("failed", fg="red")

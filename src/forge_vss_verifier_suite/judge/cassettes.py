@@ -11,6 +11,7 @@ from pathlib import Path
 from pydantic import TypeAdapter
 
 from ..domain.errors import SourceError
+from ..settings import Settings
 from .errors import CassetteMiss
 from .request import Envelope
 
@@ -29,8 +30,8 @@ class Cassettes:
 
     @classmethod
     def from_environment(cls) -> Cassettes | None:
-        directory = os.environ.get("VSS_CASSETTES")
-        return cls(directory, os.environ.get("VSS_RECORD") == "1") if directory else None
+        settings = Settings.from_environment()
+        return cls(settings.cassettes, settings.record == "1") if settings.cassettes else None
 
     def __repr__(self) -> str:
         return f"Cassettes({str(self.directory)!r}, record={self.record})"

@@ -19,13 +19,23 @@ class UnreadableReply(ValueError):
     """A model answered with something other than a whole reply of the shape that was asked for."""
 
 
-Fault = Literal["transient", "dead_model", "options_rejected", "timeout", "final"]
+Fault = Literal["transient", "dead_model", "timeout", "final"]
 
 
 class CallFailed(Exception):
-    """One request to one model failed. `fault` tells the ladder what is worth trying next."""
+    """One request to one model failed. `fault` tells the ladder what is worth trying next.
 
-    def __init__(self, message: str, fault: Fault = "final", retry_after_s: float | None = None) -> None:
+    `give_up` names a part of the request without which the same model may answer.
+    """
+
+    def __init__(
+        self,
+        message: str,
+        fault: Fault = "final",
+        retry_after_s: float | None = None,
+        give_up: str | None = None,
+    ) -> None:
         super().__init__(message)
         self.fault = fault
         self.retry_after_s = retry_after_s
+        self.give_up = give_up

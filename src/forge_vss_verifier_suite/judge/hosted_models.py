@@ -12,6 +12,8 @@ _OPTION = re.compile(r"@(fast|xy|yx|scale=(\d+))\Z")
 _FAST = re.compile(r"flash|haiku|\b(mini|nano|lite)\b", re.IGNORECASE)
 _Y_FIRST = re.compile(r"gemini|gemma", re.IGNORECASE)
 _PIXELS_IN_28S = re.compile(r"qwen2[._]?5-?vl", re.IGNORECASE)
+_ALWAYS_THINKS = re.compile(r"gemini-(?!1|2\.0)|gpt-[5-9]|o\d|.*thinking", re.IGNORECASE)
+_OWN_TEMPERATURE = re.compile(r"gemini-(?![12]\b)|claude", re.IGNORECASE)
 _GENERATES_IMAGES = re.compile(
     r"""dall-e | \bimagen\b | \bimage\b(?!-(to-)?text) | \bflux | stable-diffusion | \bsdxl | \bwanx?(\b|\d)
     | seedream | nano-banana | midjourney | \bsora\b | \bveo\b""",
@@ -43,7 +45,7 @@ class HostedModel:
     provider: str
     model: str
     fast: bool | None = None
-    """Whether this is a rung to turn to after a time-out."""
+    """Whether this is a model to turn to after a time-out."""
     y_first: bool | None = None
     """Whether its boxes are y0, x0, y1, x1."""
     scale: int | None = None
@@ -93,6 +95,15 @@ class HostedModel:
     @property
     def is_y_first(self) -> bool:
         return bool(_Y_FIRST.search(self.family)) if self.y_first is None else self.y_first
+
+    @property
+    def always_thinks(self) -> bool:
+        return bool(_ALWAYS_THINKS.match(self.family))
+
+    @property
+    def takes_temperature(self) -> bool:
+        """Recent models of OpenAI and Anthropic refuse one, and Gemini 3 can loop below its default."""
+        return self.provider not in ("openai", "anthropic") and not _OWN_TEMPERATURE.match(self.family)
 
     @property
     def box_scale(self) -> int:

@@ -5,7 +5,6 @@ from __future__ import annotations
 import hashlib
 import itertools
 import logging
-import os
 import random
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -14,6 +13,7 @@ from typing import Generic, TypeVar
 
 from ..domain.errors import SourceError
 from ..process import process_lock
+from ..settings import Settings
 from .cassettes import HOW_TO_RECORD, Cassettes
 from .errors import CallFailed, CassetteMiss
 from .hosted_models import DEFAULT_LADDER, HostedModel
@@ -26,17 +26,18 @@ T = TypeVar("T")
 
 DEFAULT_TIMEOUT_S = 120.0
 LONGEST_TIMEOUT_S = 86_400.0
+"""Sockets and locks refuse a time-out that is infinite or huge."""
 BACK_OFF_S = (0.25, 0.75)
-"""The wait before each retry on one rung, unless the provider names its own."""
+"""The wait before each retry on one model, unless the provider names its own."""
 FIRST_SHARE = 2 / 3
-"""Of the time that is left. The rest is kept for the retry on a fast rung."""
+"""Of the time that is left. The rest is kept for the retry on a fast model."""
 
 _jitter = random.SystemRandom()
 
 
 @dataclass(frozen=True)
 class Reply:
-    rung: HostedModel
+    hosted: HostedModel
     envelope: Envelope
 
     @property
@@ -57,14 +58,14 @@ class Ladder:
 
     def __init__(
         self,
-        rungs: Sequence[HostedModel],
+        models: Sequence[HostedModel],
         cassettes: Cassettes | None = None,
         *,
         max_calls: int | None = None,
     ) -> None:
-        if not rungs:
+        if not models:
             raise ValueError("ladder: name at least one model, as provider:model")
-        self.models = tuple(dict.fromkeys(rungs))
+        self.models = tuple(dict.fromkeys(models))
         self.cassettes = cassettes
         self.max_calls = max_calls
         self.calls = 0
@@ -79,17 +80,17 @@ class Ladder:
         max_calls: int | None = None,
         text_only: bool = False,
     ) -> Ladder:
-        """The rungs of `ladder`, else of VSS_MODELS, else of the default, that can be called or replayed.
+        """The models of `ladder`, else of VSS_MODELS, else of the default, that can be called or replayed.
 
         A model that cannot see is refused, unless the requests will be `text_only`.
         """
-        chosen = os.environ.get("VSS_MODELS", "").strip() or None if ladder is None else ladder
-        whole = cls(DEFAULT_LADDER if chosen is None else _rungs(chosen), cassettes, max_calls=max_calls)
-        for rung in () if text_only else whole.models:
-            rung.require_sight()
+        chosen = Settings.from_environment().models if ladder is None else ladder
+        whole = cls(DEFAULT_LADDER if chosen is None else _parsed(chosen), cassettes, max_calls=max_calls)
+        for hosted in () if text_only else whole.models:
+            hosted.require_sight()
         if whole.replay_only:
             return whole
-        missing = {rung: need for rung in whole.models if (need := rung.service.missing_setup())}
+        missing = {hosted: need for hosted in whole.models if (need := hosted.service.missing_setup())}
         if len(missing) == len(whole.models):
             raise ValueError(
                 f"No hosted model can be called: {', or '.join(dict.fromkeys(missing.values()))}. "
@@ -97,9 +98,11 @@ class Ladder:
                 "such as anthropic:claude-haiku-5-5."
             )
         if chosen is not None:
-            for rung, need in missing.items():
-                logger.warning("%s is left out of the ladder: %s", rung.name, need)
-        return cls([rung for rung in whole.models if rung not in missing], cassettes, max_calls=max_calls)
+            for hosted, need in missing.items():
+                logger.warning("%s is left out of the ladder: %s", hosted.name, need)
+        return cls(
+            [hosted for hosted in whole.models if hosted not in missing], cassettes, max_calls=max_calls
+        )
 
     @property
     def fingerprint(self) -> str:
@@ -121,12 +124,12 @@ class Ladder:
     ) -> Answer[T]:
         """The first reply that `read` accepts; it turns one down by raising `ValueError`.
 
-        `deadline` is on the clock of `time.monotonic`. An `api_key` is for the first rung's provider alone.
+        `deadline` is on the clock of `time.monotonic`. An `api_key` is for the first model's provider alone.
         Raises `SourceError` (`model_failed`, `timeout`, `call_limit`), or `CassetteMiss` in a replay.
         """
         now = time.monotonic()
         deadline = now + DEFAULT_TIMEOUT_S if deadline is None else min(deadline, now + LONGEST_TIMEOUT_S)
-        requests = {rung: request(rung) if callable(request) else request for rung in self.models}
+        requests = {hosted: request(hosted) if callable(request) else request for hosted in self.models}
         cassettes = self._active_cassettes()
         may_spend = cassettes is None or cassettes.record
         failures = _Failures()
@@ -136,9 +139,9 @@ class Ladder:
         )
         for reply in replies:
             try:
-                return Answer(read(reply), reply.rung.name, reply.envelope["fallback"])
+                return Answer(read(reply), reply.hosted.name, reply.envelope["fallback"])
             except ValueError as error:
-                failures.add(reply.rung, error)
+                failures.add(reply.hosted, error)
         raise failures.error()
 
     def _live(
@@ -149,32 +152,32 @@ class Ladder:
         deadline: float,
         failures: _Failures,
     ) -> Iterator[Reply]:
-        """Each rung's reply in turn. After a time-out, one more living rung is tried, the fast ones first."""
+        """Each model's reply in turn. After a time-out, one more is tried, a fast one if possible."""
         waiting = list(self.models)
         while waiting and time.monotonic() < deadline:
-            rung, last_try = waiting.pop(0), failures.timed_out
-            key = api_key if rung.provider == self.models[0].provider else None
+            hosted, last_try = waiting.pop(0), failures.timed_out
+            key = api_key if hosted.provider == self.models[0].provider else None
             try:
-                envelope = self._call(rung, requests[rung], key, deadline, waiting, last_try=last_try)
+                envelope = self._call(hosted, requests[hosted], key, deadline, waiting, last_try=last_try)
             except CallFailed as failure:
-                failures.add(rung, failure, log=failure.fault != "dead_model")
+                failures.add(hosted, failure, log=failure.fault != "dead_model")
                 if failure.fault == "dead_model":
                     continue
                 if failure.fault == "timeout":
                     failures.timed_out = True
                     waiting.sort(key=lambda later: not later.is_fast)
             else:
-                envelope["fallback"] = rung != self.models[0]
+                envelope["fallback"] = hosted != self.models[0]
                 if cassettes is not None:
                     cassettes.save(envelope)
-                yield Reply(rung, envelope)
+                yield Reply(hosted, envelope)
             if last_try:
                 return
         failures.timed_out |= time.monotonic() >= deadline
 
     def _call(
         self,
-        rung: HostedModel,
+        hosted: HostedModel,
         request: Request,
         api_key: str | None,
         deadline: float,
@@ -182,24 +185,25 @@ class Ladder:
         *,
         last_try: bool,
     ) -> Envelope:
-        """One rung's reply, with retries unless this is the one try that follows a time-out."""
-        connection = Connection(rung, api_key)
+        """One model's reply, with retries unless this is the one try that follows a time-out."""
+        connection = Connection(hosted, api_key)
         if not last_try and not all(map(is_dead, later)):
             deadline -= (deadline - time.monotonic()) * (1 - FIRST_SHARE)
-        waits, plain = iter(() if last_try else BACK_OFF_S), False
+        waits = iter(() if last_try else BACK_OFF_S)
+        given_up: set[str] = set()
         while True:
             try:
-                with watching(rung, deadline):
-                    # The last rung is always tried, so that a long-lived process can recover.
-                    if later and is_dead(rung):
+                with watching(hosted, deadline):
+                    # The last model is always tried, so that a long-lived process can recover.
+                    if later and is_dead(hosted):
                         raise CallFailed("retired or misspelt", "dead_model")
                     if time.monotonic() >= deadline:
                         raise CallFailed("no time was left to ask", "timeout")
                     self._count_call()
-                    return connection.send(request, deadline, plain=plain)
+                    return connection.send(request, deadline, given_up)
             except CallFailed as failure:
-                if failure.fault == "options_rejected" and not plain:
-                    plain = True
+                if failure.give_up and failure.give_up not in given_up:
+                    given_up.add(failure.give_up)
                     continue
                 back_off_s = next(waits, None)
                 if failure.fault != "transient" or back_off_s is None:
@@ -220,7 +224,7 @@ class Ladder:
         return self.cassettes or Cassettes.from_environment()
 
 
-def _rungs(ladder: str | Sequence[str | HostedModel]) -> list[HostedModel]:
+def _parsed(ladder: str | Sequence[str | HostedModel]) -> list[HostedModel]:
     items = [item for item in ladder.split(",") if item.strip()] if isinstance(ladder, str) else ladder
     try:
         return [item if isinstance(item, HostedModel) else HostedModel.parse(str(item)) for item in items]
@@ -230,27 +234,27 @@ def _rungs(ladder: str | Sequence[str | HostedModel]) -> list[HostedModel]:
 
 def _recorded(cassettes: Cassettes, requests: Mapping[HostedModel, Request]) -> Iterator[Reply]:
     found = False
-    for rung, request in requests.items():
-        if envelope := cassettes.load(request.key(rung)):
+    for hosted, request in requests.items():
+        if envelope := cassettes.load(request.key(hosted)):
             found = True
-            yield Reply(rung, envelope)
+            yield Reply(hosted, envelope)
     if not found and not cassettes.record:
         raise CassetteMiss(
             f"{cassettes.directory} has no recording of this request to "
-            f"{' or '.join(rung.name for rung in requests)}: the picture, the labels, the prompt, "
+            f"{' or '.join(hosted.name for hosted in requests)}: the picture, the labels, the prompt, "
             f"the model or its address has changed. {HOW_TO_RECORD}"
         )
 
 
 @dataclass
 class _Failures:
-    """Why each rung so far gave no answer to one request."""
+    """Why each model so far gave no answer to one request."""
 
     causes: list[str] = field(default_factory=list)
     timed_out: bool = False
 
-    def add(self, rung: HostedModel, cause: Exception, *, log: bool = True) -> None:
-        self.causes.append(f"{rung.name}: {cause}")
+    def add(self, hosted: HostedModel, cause: Exception, *, log: bool = True) -> None:
+        self.causes.append(f"{hosted.name}: {cause}")
         if log:
             logger.warning("%s", self.causes[-1])
 

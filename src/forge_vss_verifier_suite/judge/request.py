@@ -18,13 +18,13 @@ class Request:
     """Encoded pictures; none for a request of text alone."""
     max_tokens: int = 4096
     schema: Mapping[str, Any] | None = None
-    """A JSON Schema with closed objects, for the providers that can enforce one."""
+    """For the providers that can enforce one. Its objects are closed and all their fields required."""
     source_sha256: str | None = None
     """Of the picture that the frames were made from. It stands for them in the key, because resizing and
     encoding can hide a changed pixel, and give other bytes on another machine."""
 
-    def key(self, rung: HostedModel) -> str:
-        return request_key(rung, vars(self) | ({"frames": None} if self.source_sha256 else {}))
+    def key(self, hosted: HostedModel) -> str:
+        return request_key(hosted, vars(self) | ({"frames": None} if self.source_sha256 else {}))
 
 
 class Usage(TypedDict):
@@ -44,7 +44,7 @@ class Envelope(TypedDict):
     """The model's id as the provider reported it."""
     endpoint: str
     fallback: bool
-    """Whether an earlier rung of the ladder had been passed over."""
+    """Whether an earlier model of the ladder had been passed over."""
     prompt: str
     frames_sha256: list[str]
     max_tokens: int
@@ -59,11 +59,11 @@ def frame_digests(frames: Sequence[bytes]) -> list[str]:
     return [hashlib.sha256(frame).hexdigest() for frame in frames]
 
 
-def request_key(rung: HostedModel, arguments: Mapping[str, Any]) -> str:
+def request_key(hosted: HostedModel, arguments: Mapping[str, Any]) -> str:
     """A digest of the model, its address and all the arguments that are not None."""
     described = {name: value for name, value in arguments.items() if value is not None} | {
         "prompt": arguments["prompt"].strip(),
         "frames": frame_digests(arguments["frames"] or ()),
-        "model": [rung.provider, rung.service.endpoint, rung.model],
+        "model": [hosted.provider, hosted.service.endpoint, hosted.model],
     }
     return hashlib.sha256(json.dumps(described, sort_keys=True).encode()).hexdigest()

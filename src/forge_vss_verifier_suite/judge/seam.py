@@ -88,7 +88,7 @@ def judge_key(*args: Any, **kwargs: Any) -> str:
     """
     arguments = _arguments(*args, **kwargs)
     del arguments["api_key"]
-    return request_key(_rung(arguments["model"]), arguments)
+    return request_key(_parsed(arguments["model"]), arguments)
 
 
 def cassette_judge(cassettes: Cassettes) -> Judge:
@@ -102,9 +102,9 @@ def cassette_judge(cassettes: Cassettes) -> Judge:
 
 def missing_setup(model: str = DEFAULT_MODEL, api_key: str | None = None) -> str | None:
     """Why `judge_frames` cannot be called with this model, or None if it can."""
-    rung = _rung(model)
-    missing = None if Ladder([rung]).replay_only else rung.service.missing_setup(api_key)
-    return missing and f"{rung.name} is not configured: {missing}."
+    hosted = _parsed(model)
+    missing = None if Ladder([hosted]).replay_only else hosted.service.missing_setup(api_key)
+    return missing and f"{hosted.name} is not configured: {missing}."
 
 
 def _arguments(*args: Any, **kwargs: Any) -> dict[str, Any]:
@@ -119,19 +119,19 @@ def _envelope(
     frames = list(frames)
     if not frames or not all(isinstance(frame, bytes | bytearray) for frame in frames):
         raise ValueError("frames: expected a list of one or more encoded pictures, each as bytes")
-    ladder = Ladder([_rung(model)], cassettes)
+    ladder = Ladder([_parsed(model)], cassettes)
     try:
         return ladder.ask(Request(frames=frames, **options), lambda r: r.envelope, api_key=api_key).value
     except SourceError as error:
         raise VisionJudgeError(error.message) from None
 
 
-def _rung(model: str) -> HostedModel:
+def _parsed(model: str) -> HostedModel:
     # Taking another vendor's bare id for Anthropic's would send that vendor's key to Anthropic.
     named = re.search(r"[:/]|^(gpt|gemini|qwen|o\d)", model, re.IGNORECASE)
     try:
-        rung = HostedModel.parse(model if named else f"anthropic:{model}")
-        rung.require_sight()
+        hosted = HostedModel.parse(model if named else f"anthropic:{model}")
+        hosted.require_sight()
     except ValueError as error:
         raise ValueError(f"model: {error}") from None
-    return rung
+    return hosted

@@ -4,7 +4,7 @@ import importlib
 import os
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from concurrent.futures import Future
 from datetime import UTC, datetime
 from functools import lru_cache
@@ -14,12 +14,15 @@ from ..process import process_lock
 from .errors import CallFailed
 from .faults import refused
 from .hosted_models import PRICES_USD_PER_MILLION, HostedModel
+from .options import request_options
 from .providers import Provider
 from .request import Envelope, Request, frame_digests
-from .wire import Tokens, read_response, request_body
+from .wire import Tokens, messages, read_response
 
 MAX_RESPONSE_BYTES = 4_000_000
+"""A hundred times the longest reply that is asked for."""
 MAX_MESSAGE_LENGTH = 300
+"""Enough for an error's cause, where a proxy may send a whole page."""
 CONNECT_TIMEOUT_S = 5.0
 # A shorter key is a placeholder for a local server, and could be any word of a reply.
 _SHORTEST_SECRET = 8
@@ -27,49 +30,58 @@ _NEUTRAL_HEADERS = {"host", "accept", "accept-encoding", "content-type", "conten
 
 
 class Connection:
-    """A rung, ready to be called. Making one imports the SDK; it sends nothing."""
+    """A hosted model, ready to be called. Making one imports the SDK; it sends nothing."""
 
-    def __init__(self, rung: HostedModel, api_key: str | None = None) -> None:
-        self._rung = rung
-        self._key = rung.service.key(api_key)
-        if missing := rung.service.missing_setup(api_key):
+    def __init__(self, hosted: HostedModel, api_key: str | None = None) -> None:
+        self._hosted = hosted
+        self._key = hosted.service.key(api_key)
+        if missing := hosted.service.missing_setup(api_key):
             raise CallFailed(f"not configured: {missing}")
         if not (self._key.isascii() and self._key.isprintable()):
-            raise CallFailed(f"the key holds a character that no key has; check {rung.service.key_variable}")
+            raise CallFailed(
+                f"the key holds a character that no key has; check {hosted.service.key_variable}"
+            )
         try:
             with process_lock("sdk"):
-                self._sdk, self._create = _client(rung.service, rung.service.base_url, self._key, os.getpid())
+                self._sdk, self._create = _client(
+                    hosted.service, hosted.service.base_url, self._key, os.getpid()
+                )
         except Exception as error:
             raise CallFailed(self._showable(f"the client could not be set up: {error}")) from None
 
-    def send(self, request: Request, deadline: float, *, plain: bool = False) -> Envelope:
+    def send(self, request: Request, deadline: float, given_up: Collection[str] = ()) -> Envelope:
         """Raises `CallFailed` at `deadline` at the latest, on the clock of `time.monotonic`."""
-        rung, started = self._rung, time.monotonic()
-        body = request_body(rung, request, plain=plain)
+        hosted, started = self._hosted, time.monotonic()
+        options = request_options(hosted, request, given_up)
+        # As `extra_body`, the options need no particular version of an SDK.
+        body = {"model": hosted.model, "messages": messages(hosted, request), "extra_body": options}
+        if hosted.service.sdk == "anthropic":
+            body["max_tokens"] = options.pop("max_tokens")
         exchange: Future[str] = Future()
         # The SDKs time each read, not the call, so a server that trickles bytes could hold them for ever.
         threading.Thread(target=self._exchange, args=(body, deadline, exchange), daemon=True).start()
         try:
-            completion = read_response(rung, exchange.result(deadline - time.monotonic()))
+            completion = read_response(hosted, exchange.result(deadline - time.monotonic()))
         except TimeoutError:
             raise CallFailed(f"no reply within {deadline - started:.1f} s", "timeout") from None
         except CallFailed as failure:
-            raise CallFailed(self._showable(str(failure)), failure.fault, failure.retry_after_s) from None
+            failure.args = (self._showable(str(failure)),)
+            raise failure from None
         return {
             "format_version": 1,
-            "key": request.key(rung),
+            "key": request.key(hosted),
             "text": completion.text,
-            "provider": rung.provider,
-            "model": rung.model,
+            "provider": hosted.provider,
+            "model": hosted.model,
             "served_model": completion.model,
-            "endpoint": rung.service.endpoint,
+            "endpoint": hosted.service.endpoint,
             "fallback": False,
             "prompt": request.prompt,
             "frames_sha256": frame_digests(request.frames),
             "max_tokens": request.max_tokens,
             "stop_reason": completion.stop_reason,
             "usage": {"input_tokens": completion.tokens.input, "output_tokens": completion.tokens.output},
-            "cost_usd": _cost_usd(rung, completion.tokens),
+            "cost_usd": _cost_usd(hosted, completion.tokens),
             "latency_ms": round((time.monotonic() - started) * 1000, 1),
             "recorded_at": datetime.now(UTC).isoformat(timespec="seconds"),
         }
@@ -78,8 +90,10 @@ class Connection:
         try:
             exchange.set_result(self._without_key(self._post(body, deadline)))
         except self._sdk.APIStatusError as error:
-            response = error.response
-            exchange.set_exception(refused(self._rung, response.status_code, response.text, response.headers))
+            sent, response = body["extra_body"], error.response
+            exchange.set_exception(
+                refused(self._hosted, error.status_code, response.text, response.headers, sent)
+            )
         except CallFailed as failure:
             exchange.set_exception(failure)
         except Exception as error:
@@ -138,8 +152,8 @@ def _client(provider: Provider, base_url: str, key: str, pid: int) -> tuple[Any,
     return sdk, sdk.OpenAI(**settings).chat.completions.with_streaming_response.create
 
 
-def _cost_usd(rung: HostedModel, tokens: Tokens) -> float | None:
-    prices = PRICES_USD_PER_MILLION.get(rung.name)
+def _cost_usd(hosted: HostedModel, tokens: Tokens) -> float | None:
+    prices = PRICES_USD_PER_MILLION.get(hosted.name)
     if tokens.cost is not None or prices is None or tokens.input is None or tokens.output is None:
         return tokens.cost
     return round((tokens.input * prices[0] + tokens.output * prices[1]) / 1e6, 8)

@@ -1,15 +1,16 @@
-"""The two wire formats: a request's body, and the answer in a response's body."""
+"""The two wire formats: a request's messages, and the answer in a response's body."""
 
 import json
 from dataclasses import dataclass
 from typing import Any
 
-from pydantic import AliasChoices, BaseModel, Field
+from pydantic import AliasChoices, AliasPath, BaseModel, Field
 
 from .errors import CallFailed
 from .faults import refused
 from .frames import attachment
 from .hosted_models import HostedModel
+from .options import TIGHT_CAP
 from .request import Request
 
 _FINISHED = (None, "stop", "end_turn", "stop_sequence", "eos", "eos_token")
@@ -17,10 +18,9 @@ _CUT_OFF = ("length", "max_tokens", "model_context_window_exceeded")
 _REFUSED = ("refusal", "content_filter")
 
 
-def request_body(rung: HostedModel, request: Request, *, plain: bool) -> dict[str, Any]:
-    """The SDK's arguments. A `plain` request leaves out the options that some models reject."""
+def messages(hosted: HostedModel, request: Request) -> list[dict[str, Any]]:
     images = [attachment(frame, len(request.frames)) for frame in request.frames]
-    anthropic = rung.service.sdk == "anthropic"
+    anthropic = hosted.service.sdk == "anthropic"
     content: list[dict[str, Any]] = [
         {"type": "image", "source": {"type": "base64", "media_type": media_type, "data": data}}
         if anthropic
@@ -29,39 +29,15 @@ def request_body(rung: HostedModel, request: Request, *, plain: bool) -> dict[st
     ]
     prompt = request.prompt.strip()
     content.append({"type": "text", "text": prompt})
-    return {
-        "model": rung.model,
-        "messages": [{"role": "user", "content": content if images else prompt}],
-        "max_completion_tokens" if rung.provider == "openai" else "max_tokens": request.max_tokens,
-        "extra_body": {} if plain else _options(rung, request),
-    }
-
-
-def _options(rung: HostedModel, request: Request) -> dict[str, Any]:
-    schema = request.schema
-    if rung.provider == "anthropic":
-        return {"output_config": {"format": {"type": "json_schema", "schema": schema}}} if schema else {}
-    # OpenAI's reasoning models take no temperature.
-    options: dict[str, Any] = {} if rung.provider == "openai" else {"temperature": 0}
-    if rung.provider == "gemini":
-        options["reasoning_effort"] = "low"
-    if rung.provider in ("dashscope", "mulerouter"):
-        if rung.family.startswith("qwen"):
-            options["enable_thinking"] = False
-        if schema and "json" in request.prompt.lower():
-            options["response_format"] = {"type": "json_object"}
-    # OpenRouter would route a request with a schema only to the few hosts that enforce one.
-    elif schema and rung.provider != "openrouter":
-        options["response_format"] = {
-            "type": "json_schema",
-            "json_schema": {"name": "reply", "schema": schema},
-        }
-    return options
+    return [{"role": "user", "content": content if images else prompt}]
 
 
 class Tokens(BaseModel):
     input: int | None = Field(None, validation_alias=AliasChoices("input_tokens", "prompt_tokens"))
     output: int | None = Field(None, validation_alias=AliasChoices("output_tokens", "completion_tokens"))
+    reasoning: int | None = Field(
+        None, validation_alias=AliasPath("completion_tokens_details", "reasoning_tokens")
+    )
     cost: float | None = None
 
 
@@ -73,6 +49,7 @@ class _Block(BaseModel):
 class _Message(BaseModel):
     content: str | list[_Block] | None = None
     refusal: str | None = None
+    reasoning: Any = Field(None, validation_alias=AliasChoices("reasoning", "reasoning_content"))
 
 
 class _Choice(BaseModel):
@@ -99,7 +76,7 @@ class Completion:
     tokens: Tokens
 
 
-def read_response(rung: HostedModel, body: str) -> Completion:
+def read_response(hosted: HostedModel, body: str) -> Completion:
     """The finished answer in the body of a 200. Anything less is a `CallFailed`."""
     try:
         response = _Response.model_validate_json(body)
@@ -109,15 +86,19 @@ def read_response(rung: HostedModel, body: str) -> Completion:
     choice = response.choices[0] if response.choices else own
     if error := response.error or choice.error:
         code = error.get("code") if isinstance(error, dict) else None
-        raise refused(rung, code if isinstance(code, int) else 200, json.dumps({"error": error}), {})
+        raise refused(hosted, code if isinstance(code, int) else 200, json.dumps({"error": error}), {})
     stop, content = choice.finish_reason, choice.message.content
+    blocks = [_Block(type="text", text=content)] if isinstance(content, str) else content or []
+    text = "".join(block.text for block in blocks if block.type == "text")
+    tokens = response.usage or Tokens.model_validate({})
     if stop in _REFUSED or choice.message.refusal:
         raise CallFailed("the model refused to answer")
     if stop in _CUT_OFF:
-        raise CallFailed(f"the reply was cut off ({stop})")
+        apart = choice.message.reasoning or tokens.reasoning or any(b.type == "thinking" for b in blocks)
+        thought = apart or not text.strip() or "think>" in text
+        raise CallFailed(f"the reply was cut off ({stop})", give_up=TIGHT_CAP if thought else None)
     if stop not in _FINISHED:
         raise CallFailed(f"the model stopped without an answer ({stop})")
-    text = content if isinstance(content, str) else "".join(b.text for b in content or () if b.type == "text")
     if not text.strip():
         raise CallFailed("the reply is empty")
-    return Completion(text, stop, response.model, response.usage or Tokens.model_validate({}))
+    return Completion(text, stop, response.model, tokens)

@@ -2,7 +2,7 @@
 
 import io
 import struct
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 import av
 from av.container import InputContainer
@@ -14,6 +14,10 @@ VIDEO_FORMATS = "mov,matroska,avi,mpegts,mpeg,flv,ogg,asf,mxf,ivf,nut,yuv4mpegpi
 AUDIO_FORMATS = "mp3,wav,flac,aac,aiff,caf"
 """Recognised only so that the error can say what the file is."""
 
+_ANY_METADATA: dict[str, Any] = (
+    {} if int(av.__version__.split(".")[0]) >= 19 else {"metadata_errors": "replace"}
+)
+"""Tags need not be valid text. PyAV 19 allows that by itself, and no longer has the option."""
 _PLAYLIST_MARKS = (b"#EXTM3U", b"ffconcat", b"<MPD", b"[playlist]", b"file '")
 _TS_PACKET = 188
 _MP4_BOXES = (b"ftyp", b"moov", b"mdat", b"moof", b"free", b"wide")
@@ -30,7 +34,7 @@ def open_container(file: BinaryIO) -> InputContainer:
     file.seek(0)
     allowed = {"format_whitelist": f"{VIDEO_FORMATS},{AUDIO_FORMATS}", "protocol_whitelist": "none"}
     try:
-        return av.open(file, "r", container_options=allowed, metadata_errors="replace")
+        return av.open(file, "r", container_options=allowed, **_ANY_METADATA)
     except (av.FFmpegError, OSError):
         file.seek(0)
         start = file.read(512)

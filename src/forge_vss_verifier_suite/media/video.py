@@ -76,7 +76,7 @@ class _Movie(Clip):
         super().__init__(file)
         self._stack = stack.enter_context(ExitStack())
         container, stream = self._unread = self._open()
-        _check_size(stream.width, stream.height)
+        _check_size(stream.codec_context.width, stream.codec_context.height)
         self.stated_duration_s = container.duration and container.duration / av.time_base
         # Only these formats have an index and state the time of every frame.
         self._can_seek = container.format.name.startswith(("mov", "matroska"))
@@ -90,7 +90,7 @@ class _Movie(Clip):
             raise unreadable(f"The file holds {content}. Name the rendered video.")
         if streams[0].codec_context is None:
             raise unreadable("The video's codec is unknown. Save it as H.264, HEVC, VP9, AV1 or ProRes.")
-        streams[0].thread_type = "AUTO"
+        streams[0].codec_context.thread_type = "AUTO"
         streams[0].codec_context.options = {"max_pixels": str(MAX_FRAME_PIXELS)}
         return container, streams[0]
 

@@ -13,14 +13,14 @@ def check(*options):
     return CliRunner().invoke(main, ["models", "--check", *options])
 
 
-def test_each_rung_is_tried_by_itself(server):
+def test_each_model_is_tried_by_itself(server):
     server.play(
         by_model({"good": sees([thing("rectangle", TRUE_BOX)]), "blind": sees(), "dead": status(404)})
     )
     run = check("--models", "compatible:good,compatible:blind,compatible:dead", "--json")
-    rungs = json.loads(run.stdout)["rungs"]
-    assert (run.exit_code, [rung["ok"] for rung in rungs]) == (4, [True, False, False])
-    assert "404" in rungs[2]["message"]
+    trials = json.loads(run.stdout)["rungs"]
+    assert (run.exit_code, [trial["ok"] for trial in trials]) == (4, [True, False, False])
+    assert "404" in trials[2]["message"]
 
 
 @pytest.mark.parametrize(

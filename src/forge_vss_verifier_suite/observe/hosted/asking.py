@@ -22,6 +22,7 @@ T = TypeVar("T")
 Shape = TypeVar("Shape", bound=BaseModel)
 
 MAX_ITEMS = 300
+"""More than fit in a reply, so a longer list is no observation."""
 
 _AROUND = f"""\
 The picture fills the top left of a square of {SIDE} by {SIDE} pixels. Any flat grey band along the right or \
@@ -67,13 +68,15 @@ class Asker:
         """In `task`, `$box` and `$point` stand for each model's own order of axes."""
         canvas = self.canvas
 
-        def request(rung: HostedModel) -> Request:
-            box, point = ("[y1, x1, y2, x2]", "[y, x]") if rung.is_y_first else ("[x1, y1, x2, y2]", "[x, y]")
+        def request(hosted: HostedModel) -> Request:
+            box, point = (
+                ("[y1, x1, y2, x2]", "[y, x]") if hosted.is_y_first else ("[x1, y1, x2, y2]", "[x, y]")
+            )
             prompt = Template(_AROUND.replace("$task", task)).safe_substitute(box=box, point=point)
             return Request(prompt, (canvas.jpeg,), schema=_schema(shape), source_sha256=canvas.sha256)
 
         def read(reply: Reply) -> T:
-            return convert(_parsed(reply.text, shape), Coordinates(canvas.size, reply.rung))
+            return convert(_parsed(reply.text, shape), Coordinates(canvas.size, reply.hosted))
 
         return self.ladder.ask(request, read, deadline=self.deadline)
 

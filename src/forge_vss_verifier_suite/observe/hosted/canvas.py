@@ -20,6 +20,7 @@ from ...media.picture import Picture
 SIDE = 1000
 _PADDING_GREY = 128
 _POINT_SLACK = 0.03
+"""Of the long side. A point on the picture's edge is often given a little beyond it."""
 
 
 @dataclass(frozen=True)
@@ -45,7 +46,7 @@ class Coordinates:
     """One model's numbers, read as pixels of one picture."""
 
     size: Size
-    rung: HostedModel
+    hosted: HostedModel
 
     def point(self, values: Sequence[float]) -> Point:
         point = self._point(values)
@@ -58,7 +59,7 @@ class Coordinates:
         """Cut to the picture. A box that is mostly outside it was invented, or is in other units."""
         box = Box(*self._point(values[:2]), *self._point(values[2:]))
         # With all four numbers at 1 or less, the model is giving fractions.
-        if box.width <= 0 or box.height <= 0 or max(values) * SIDE / self.rung.box_scale <= 1:
+        if box.width <= 0 or box.height <= 0 or max(values) * SIDE / self.hosted.box_scale <= 1:
             raise UnreadableReply("a box is empty or inside out; `vss models --check` tests the convention")
         if box.share_within(Box(0, 0, *self.size)) < 0.5:
             raise UnreadableReply("a box lies outside the picture; `vss models --check` tests the convention")
@@ -66,6 +67,6 @@ class Coordinates:
         return Box(max(box.x0, 0), max(box.y0, 0), min(box.x1, width), min(box.y1, height))
 
     def _point(self, values: Sequence[float]) -> Point:
-        x, y = reversed(values) if self.rung.is_y_first else values
-        pixels_per_unit = max(self.size) / self.rung.box_scale
+        x, y = reversed(values) if self.hosted.is_y_first else values
+        pixels_per_unit = max(self.size) / self.hosted.box_scale
         return Point(x * pixels_per_unit, y * pixels_per_unit)
