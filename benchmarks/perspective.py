@@ -111,11 +111,11 @@ def main() -> None:
                     score([row], pixels)
 
     print("| Pictures | Count | FAIL | Flagged | PASS | Checks that flagged |\n|---|---|---|---|---|---|")
-    for row, tally in sorted(verdicts.items()):
-        counts = tally["FAIL"], tally["FAIL"] + tally["HOLD"], tally["PASS"]
-        shares = " | ".join(share(count, tally.total()) for count in counts)
+    for row, counted in sorted(verdicts.items()):
+        counts = counted["FAIL"], counted["FAIL"] + counted["HOLD"], counted["PASS"]
+        shares = " | ".join(share(count, counted.total()) for count in counts)
         why = ", ".join(f"{kind} {count}" for kind, count in causes[row].most_common())
-        print(f"| {row} | {tally.total()} | {shares} | {why} |")
+        print(f"| {row} | {counted.total()} | {shares} | {why} |")
     if directions:
         found = share(sum(error <= WITHIN_DEG for error in directions), len(directions))
         print(f"\n{len(directions)} true directions: {found} within {WITHIN_DEG} degrees,", end=" ")

@@ -15,7 +15,7 @@ from forge_vss_verifier_suite.audit.store import MemoryStore
 from forge_vss_verifier_suite.domain.geometry import Box
 from forge_vss_verifier_suite.media.image import load_image
 from forge_vss_verifier_suite.observe.scene import Scene
-from forge_vss_verifier_suite.observe.shadows.survey import SHADE, survey
+from forge_vss_verifier_suite.observe.shadows.segmentation import SHADE, segmentation
 
 from .datasets import Case, cases, held_out, share
 
@@ -58,7 +58,7 @@ def sideways(pair: dict) -> bool:
 def mask_errors(verifier: Verifier, case: Case) -> np.ndarray:
     """Missed and true shadow pixels, then false and true clear ones. No result holds the mask."""
     true = cv2.imread(str(case["path"].parents[1] / case["shadow_mask"]), cv2.IMREAD_GRAYSCALE) > 127
-    maps = survey(Scene(load_image(case["path"]), verifier.sources, np.inf)).maps
+    maps = segmentation(Scene(load_image(case["path"]), verifier.sources, np.inf)).maps
     found = cv2.resize(maps[..., SHADE], true.shape[::-1]) > SHADE_FROM
     return np.array([[(true & ~found).sum(), true.sum()], [(found & ~true).sum(), (~true).sum()]])
 

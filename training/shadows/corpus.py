@@ -8,7 +8,7 @@ import numpy as np
 
 from forge_vss_verifier_suite.models.dinov2 import embed
 from forge_vss_verifier_suite.models.networks import Networks
-from forge_vss_verifier_suite.observe.shadows.survey import Survey
+from forge_vss_verifier_suite.observe.shadows.segmentation import Segmentation
 
 FIRST_SKETCH_SEED = 1_000_000
 FEATURE_STEP = 0.1
@@ -28,7 +28,7 @@ def read(path: Path) -> dict[str, np.ndarray]:
         return dict(stored)
 
 
-def save_maps(path: Path, seen: Survey, labels: dict[str, np.ndarray]) -> None:
+def save_maps(path: Path, seen: Segmentation, labels: dict[str, np.ndarray]) -> None:
     """One scene for the second network."""
     maps, votes = np.uint8(seen.maps * 255.9), seen.votes.astype(np.float16)
     np.savez(

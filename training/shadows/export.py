@@ -7,12 +7,12 @@ import torch
 from torch import Tensor, nn
 
 from forge_vss_verifier_suite.models.dinov2 import TAPS, WIDTH
-from forge_vss_verifier_suite.observe.shadows import fovea
-from forge_vss_verifier_suite.observe.shadows.survey import shipped
+from forge_vss_verifier_suite.models.shadows import MATCHER, SEGMENTER
+from forge_vss_verifier_suite.observe.shadows import crops
 
 from .layers import restore
-from .reader import Reader
-from .survey import Survey
+from .matcher import Matcher
+from .segmenter import Segmenter
 
 
 class _Shipped(nn.Module):
@@ -31,13 +31,13 @@ class _Shipped(nn.Module):
 
 def main(folder: Path) -> None:
     picture, features = torch.zeros(1, 64, 96, 3), torch.zeros(len(TAPS), 4, 6, WIDTH)
-    views = torch.zeros(2, fovea.SIDE, fovea.SIDE, fovea.CHANNELS)
-    for name, model, arguments, free in (
-        ("survey", Survey(), (picture, features), {"picture": [1, 2], "features": [1, 2]}),
-        ("reader", Reader(), (views,), {"views": [0]}),
+    views = torch.zeros(2, crops.SIDE, crops.SIDE, crops.CHANNELS)
+    for name, shipped, model, arguments, free in (
+        ("segmenter", SEGMENTER, Segmenter(), (picture, features), {"picture": [1, 2], "features": [1, 2]}),
+        ("matcher", MATCHER, Matcher(), (views,), {"views": [0]}),
     ):
         network = _Shipped(restore(model, folder / f"{name}.pt")).eval()
-        (path,) = shipped(name).shipped
+        (path,) = shipped.shipped
         torch.onnx.export(network, arguments, path, input_names=list(free), dynamic_axes=free, dynamo=False)
 
 

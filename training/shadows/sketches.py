@@ -9,7 +9,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from forge_vss_verifier_suite.observe.shadows.survey import CAST, CELL, OBJECT, Survey
+from forge_vss_verifier_suite.observe.shadows.segmentation import CAST, CELL, OBJECT, Segmentation
 
 from ..renderer.textures import Rng
 from .corpus import save_maps, sketch_path
@@ -50,7 +50,7 @@ def main(folder: Path, count: int) -> None:
         if not (path := sketch_path(folder, index)).exists():
             seed = int(path.stem)
             rng, labels = np.random.default_rng([seed, 1]), outline(seed)
-            seen = Survey(_spoil(rng, labels.pop("maps")), _votes(rng, labels["ids"]), 0, 0)
+            seen = Segmentation(_spoil(rng, labels.pop("maps")), _votes(rng, labels["ids"]), 0, 0)
             save_maps(path, seen, labels)
 
 

@@ -8,7 +8,7 @@ from ..domain.outcomes import Findings, unchecked
 from ..models.weights import DETR
 from ..observe.objects.detector import detections
 from ..observe.scene import Scene
-from ..observe.shadows import finder
+from ..observe.shadows.detector import detect_shadows
 
 logger = logging.getLogger(__name__)
 
@@ -18,7 +18,7 @@ def verify_floating(scene: Scene) -> Findings:
     if scene.sources.backend == "hosted":
         return Findings(())
     try:
-        shadows = scene.get(finder.shadows)
+        shadows = scene.get(detect_shadows)
         suspects = detached(shadows, scene.picture.size)
         seen = scene.get(detections) if suspects else ()
     except SourceError as error:

@@ -2,6 +2,8 @@
 
 import logging
 import math
+from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -23,6 +25,7 @@ from ..observe.perspective.air import find_haze, find_sky
 from ..observe.perspective.orientation import orientation
 from ..observe.perspective.structure import structure
 from ..observe.scene import Scene
+from .escalation import escalate, explained
 from .floating import verify_floating
 from .objects import verify_objects
 
@@ -43,7 +46,8 @@ def verify(scene: Scene, claims: Claims) -> Findings:
         if scene_type != "portrait":
             findings = joined(findings, verify_floating(scene))
     if backend == "hybrid":
-        findings = _with_second_opinion(scene, findings)
+        findings, failure = escalate(findings, [partial(_second_opinion, scene)], _in_doubt)
+        findings = replace(findings, outcomes=[explained(outcome, failure) for outcome in findings.outcomes])
     if claims.depth_relations:
         findings = joined(findings, _relations(scene, claims))
     return findings
@@ -86,14 +90,13 @@ def _described(scene: Scene, scene_type: SceneType | None) -> Findings:
     return Findings(outcomes, models=said.models, model_fallback=said.model_fallback)
 
 
-def _with_second_opinion(scene: Scene, findings: Findings) -> Findings:
+def _in_doubt(findings: Findings) -> bool:
     failing = any(outcome.check["verdict"] == "FAIL" for outcome in findings.outcomes)
-    if failing or not any(map(doubt, findings.outcomes)):
-        return findings
-    try:
-        said = remarks(scene)
-    except SourceError as error:
-        return joined(findings, _missing("perspective_remarks", error))
+    return not failing and any(map(doubt, findings.outcomes))
+
+
+def _second_opinion(scene: Scene, findings: Findings) -> Findings:
+    said = remarks(scene)
     outcomes = [settled(outcome, said) for outcome in findings.outcomes]
     return Findings(outcomes, findings.observations, [*findings.models, *said.models], said.model_fallback)
 

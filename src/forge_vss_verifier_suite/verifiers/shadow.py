@@ -4,18 +4,21 @@ from __future__ import annotations
 
 import logging
 from dataclasses import replace
+from functools import partial
 
 from ..checks.remarks import light_remarks
 from ..checks.shadows.claims import check_light_claim, unchecked_claim
 from ..checks.shadows.examination import examine
 from ..checks.shadows.lighting import MARGINAL, Lighting
+from ..checks.verdicts import verifier_verdict
 from ..domain.assertions import Claims, LightClaim
 from ..domain.errors import SourceError
 from ..domain.outcomes import Findings, Outcome, joined, unchecked
 from ..domain.shadows import Shadows
 from ..observe.objects.sources import locate
 from ..observe.scene import Scene
-from ..observe.shadows import finder
+from ..observe.shadows.detector import detect_shadows
+from .escalation import escalate, explained
 
 logger = logging.getLogger(__name__)
 
@@ -23,11 +26,13 @@ logger = logging.getLogger(__name__)
 def verify(scene: Scene, claims: Claims) -> Findings:
     if scene.sources.backend == "hosted":
         return _with_remarks(scene, _judge(scene, claims, _hosted(scene)))
-    local = _judge(scene, claims, scene.get(finder.shadows))
-    verdicts = {outcome.check["verdict"] for outcome in local.outcomes}
-    if scene.sources.backend == "hybrid" and "HOLD" in verdicts and "FAIL" not in verdicts:
-        return _with_second_opinion(scene, claims, local)
-    return local
+    ladder = [partial(_second_opinion, scene, claims)] if scene.sources.backend == "hybrid" else []
+    findings, failure = escalate(_judge(scene, claims, scene.get(detect_shadows)), ladder, _undecided)
+    return replace(findings, outcomes=[explained(outcome, failure) for outcome in findings.outcomes])
+
+
+def _undecided(findings: Findings) -> bool:
+    return verifier_verdict([outcome.check for outcome in findings.outcomes])[0] == "HOLD"
 
 
 def _hosted(scene: Scene) -> Shadows:
@@ -68,13 +73,9 @@ def _with_remarks(scene: Scene, findings: Findings) -> Findings:
     return joined(findings, Findings(outcomes, models=said.models, model_fallback=said.model_fallback))
 
 
-def _with_second_opinion(scene: Scene, claims: Claims, local: Findings) -> Findings:
+def _second_opinion(scene: Scene, claims: Claims, local: Findings) -> Findings:
     """Each undecided check takes the answer from the ladder's points, where those decide it."""
-    try:
-        second = _judge(scene, claims, _hosted(scene))
-    except SourceError as error:
-        logger.warning("no second opinion on the shadows: %s", error)
-        return local
+    second = _judge(scene, claims, _hosted(scene))
     outcomes = [
         theirs if ours.check["verdict"] == "HOLD" and theirs.check["verdict"] in ("PASS", "FAIL") else ours
         for ours, theirs in zip(local.outcomes, second.outcomes, strict=True)

@@ -26,7 +26,7 @@ NO_SKY, SKY_BELOW = Sky(0, 0, 0), Sky(0, 0, 0.3)
         (1.0, BARE, NO_SKY, "HOLD"),
     ],
 )
-def test_upside_down_fails_only_with_walls_as_a_second_witness(score, structure, sky, verdict):
+def test_upside_down_fails_only_with_walls_as_a_second_sign(score, structure, sky, verdict):
     assert check_camera_angle(Orientation(score, -1), structure, sky).check["verdict"] == verdict
 
 

@@ -15,7 +15,7 @@ FEWEST_SEGMENTS = 10
 
 
 def check_camera_angle(orientation: Orientation, structure: Structure, sky: Sky) -> Outcome:
-    """FAIL needs two witnesses: the learned score, and walls which show that the camera looks sideways."""
+    """FAIL needs two signs: the learned score, and walls which show that the camera looks sideways."""
     built = sum(wall.weight for wall in structure.walls) >= LEAST_WALL
     sky_below = sky.blue_below > 0.05 and sky.blue_above < 0.01
     score = orientation.upside_down + SKY_BONUS * sky_below

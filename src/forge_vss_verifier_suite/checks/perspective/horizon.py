@@ -93,10 +93,10 @@ def _disagreement(
     backing = _backing(structure, walls, agreement) + _usual(zenith, horizons) / 2
     best = backing.argmax()
     at_fault = (weights * np.clip(angles - SIGMAS * errors, 0, 4 * OFF_DEG)[:, best]).argmax()
-    # The best witness agrees with that horizon and is the hardest to reconcile with the culprit.
-    witnesses = weights * agreement[:, best] * ((angles + angles[at_fault]).min(axis=1) + 0.1)
-    witnesses[at_fault] = -1
-    culprit, other, agreed = walls[at_fault], walls[witnesses.argmax()], horizons[best]
+    # The wall to show beside it agrees with that horizon and is the hardest to reconcile with the culprit.
+    opposing = weights * agreement[:, best] * ((angles + angles[at_fault]).min(axis=1) + 0.1)
+    opposing[at_fault] = -1
+    culprit, other, agreed = walls[at_fault], walls[opposing.argmax()], horizons[best]
     decisive = backing[best] >= DECISIVE * (backing * agreement[at_fault]).max()
     error, frame = float(angles[at_fault, best]), structure.frame
     own, expected = _restored(culprit, agreed)

@@ -28,7 +28,7 @@ TOWARDS_SINE = 0.35
 def check_light_claim(
     claim: LightClaim, lighting: Lighting, subject: Detections | None, target: Detections | None
 ) -> Outcome:
-    """`lighting` holds every shadow that can be tested; a census is None where no source knows the noun."""
+    """`subject` and `target` are None where no detector knows the noun."""
     fields, subjects, targets = _fields(claim), _boxes(subject), _boxes(target)
     if not subjects:
         return unchecked_claim(claim, "subject_not_located", f"no {claim.subject.text} could be located")
@@ -82,8 +82,8 @@ def _sentence(claim: LightClaim) -> str:
     return f"'{claim.subject.text} {claim.relation.replace('_', ' ')} {claim.target.text}'"
 
 
-def _boxes(census: Detections | None) -> list[Box]:
-    return [each.box for each in census.instances if each.probability >= LOCATED] if census else []
+def _boxes(detections: Detections | None) -> list[Box]:
+    return [each.box for each in detections.instances if each.probability >= LOCATED] if detections else []
 
 
 def _cast_by(boxes: Sequence[Box], lighting: Lighting) -> list[int]:

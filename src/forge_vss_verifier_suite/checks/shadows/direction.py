@@ -85,7 +85,7 @@ def _more_lights(lighting: Lighting, needed: int, culprits: list[ShadowPair]) ->
 
 def _conflict(lighting: Lighting, index: int, *, hard: bool, one_lamp: bool) -> Violation:
     pair, others = lighting.pairs[index], frozenset().union(*lighting.groups)
-    witnesses = (
+    contradicting = (
         wedges.smallest_conflict(index, others, lighting.agreements)
         if lighting.declared == 1
         else sorted(others)
@@ -104,7 +104,7 @@ def _conflict(lighting: Lighting, index: int, *, hard: bool, one_lamp: bool) -> 
         0.85 if hard else 0.4,
         message,
         deviation=not one_lamp,
-        shadows=[shadow_name(lighting.pairs[i], lighting.shadows) for i in (index, *witnesses)],
+        shadows=[shadow_name(lighting.pairs[i], lighting.shadows) for i in (index, *contradicting)],
         expected_single_light=bool(lighting.declared == 1),
         **place(pair.object_box, lighting.size, pair.label),
     )

@@ -44,7 +44,7 @@ class Expected:
         return expected if tall and long else None
 
     @property
-    def witnesses(self) -> int:
+    def references(self) -> int:
         return len(self.per_height) - 1
 
     def paths(self, lift: float) -> Floats:

@@ -70,7 +70,7 @@ def _placed_in_the_air(expected: Expected, paired: bool) -> Detached | None:
     if covered.max() < max(LIKELY, expected.on(shadows.shadowed, standing, 2).mean(1).max() + 0.35):
         return None
     clear = thing.score >= CLEAR.least_score and (
-        paired or (covered.max() >= CERTAIN and expected.witnesses > 1)
+        paired or (covered.max() >= CERTAIN and expected.references > 1)
     )
     return Detached(thing.box, float(np.median(LIFTS[covered == covered.max()])), bool(clear))
 

@@ -23,7 +23,7 @@ from .wedges import unit
 MOST_PAIRS = 12
 WIDEST = 0.75
 """The sine of the half-angle beyond which a wedge says too little to be tested."""
-LAMP_WITNESSES = 3
+FEWEST_FOR_LAMP = 3
 _LAMP_HEIGHTS = np.geomspace(0.03, 30, 120)
 _DRAWN_DIAGONALS = 3.0
 
@@ -130,7 +130,7 @@ class Lighting:
         """Almost any two shadows suit some lamp, so it takes three to show one."""
         if sum(map(len, wedges.best_cover(self.suns, self.declared, self.weights))) == len(self.pairs):
             return self.suns
-        return self.suns + [members for members in self.lamps if len(members) >= LAMP_WITNESSES]
+        return self.suns + [members for members in self.lamps if len(members) >= FEWEST_FOR_LAMP]
 
     @cached_property
     def weights(self) -> Floats:

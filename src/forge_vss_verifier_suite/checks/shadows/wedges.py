@@ -76,9 +76,9 @@ def best_cover(sets: list[frozenset[int]], count: int, weights: Floats) -> list[
     return covers[max(covers, key=weight)]
 
 
-def smallest_conflict(culprit: int, witnesses: Iterable[int], sets: list[frozenset[int]]) -> tuple[int, ...]:
-    """The fewest witnesses with which the culprit cannot agree."""
-    others = sorted(witnesses)
+def smallest_conflict(culprit: int, among: Iterable[int], sets: list[frozenset[int]]) -> tuple[int, ...]:
+    """The fewest shadows with which the culprit cannot agree."""
+    others = sorted(among)
     groups = (group for count in (1, 2, 3) for group in combinations(others, count))
     return next((g for g in groups if not any({culprit, *g} <= members for members in sets)), tuple(others))
 

@@ -5,17 +5,19 @@ from pathlib import Path
 
 import numpy as np
 
+from ... import models
 from ...domain.bearings import Orientation
 from ...domain.lines import Floats
 from ...models.dinov2 import Features, embed
 from ..features import features
 from ..scene import Scene
 
-HEAD = Path(__file__).with_name("orientation.npy")
+HEAD = Path(models.__file__).with_name("orientation.npy")
 """One row for each field of `Orientation`, over the entries of `pooled`."""
 QUARTER_TURNS = (2, 1)
 """That undo each row's turn, or for a sideways picture at least make it no longer sideways."""
-SECOND_LOOK = -0.1
+SECOND_PASS = -0.1
+"""Upright photographs score about -1, so few pay for the second pass."""
 
 
 def orientation(scene: Scene) -> Orientation:
@@ -24,7 +26,7 @@ def orientation(scene: Scene) -> Orientation:
     One that looks the same either way up, such as a diagram or a view straight down, then scores 0.
     """
     scores = _head() @ pooled(scene.get(features))
-    for k in np.flatnonzero(scores > SECOND_LOOK):
+    for k in np.flatnonzero(scores > SECOND_PASS):
         turned = np.rot90(scene.picture.pixels, QUARTER_TURNS[k]).copy()
         scores[k] = (scores[k] - _head()[k] @ pooled(embed(scene.sources.networks, turned))) / 2
     return Orientation(*map(float, scores))

@@ -1,4 +1,4 @@
-"""The second network: one object's shadows and points, read from the maps around it."""
+"""One object's shadows and points, found in the maps around it."""
 
 from __future__ import annotations
 
@@ -10,10 +10,10 @@ import numpy as np
 
 from ...domain.lines import Floats
 from ...models.networks import Networks
-from .fovea import Fovea, warp
-from .survey import CAST, Survey, shipped, sigmoid
+from ...models.shadows import MATCHER
+from .crops import RadialCrop, warp
+from .segmentation import CAST, Segmentation, sigmoid
 
-READER = shipped("reader")
 SECTOR = float(np.cos(np.radians(22)))
 """Votes for a tip count together when the cosine between their directions is above this."""
 PEAK_RADIUS = 0.15
@@ -37,7 +37,7 @@ class Cast:
 
 
 @dataclass(frozen=True, eq=False)
-class Reading:
+class Caster:
     """One object, in map pixels."""
 
     box: Floats
@@ -52,30 +52,30 @@ class Reading:
     casts: tuple[Cast, ...]
 
 
-def read(networks: Networks, survey: Survey) -> list[Reading]:
-    boxes = survey.objects()
+def match(networks: Networks, segmented: Segmentation) -> list[Caster]:
+    boxes = segmented.objects()
     if not len(boxes):
         return []
-    outputs = networks.run(READER, np.stack([Fovea.around(box).view(survey, box) for box in boxes]))
-    return [_reading(survey, *row) for row in zip(boxes, *outputs, strict=True)]
+    outputs = networks.run(MATCHER, np.stack([RadialCrop.around(box).view(segmented, box) for box in boxes]))
+    return [_caster(segmented, *row) for row in zip(boxes, *outputs, strict=True)]
 
 
-def _reading(
-    survey: Survey, box: Floats, logits: Floats, votes: Floats, points: Floats, flags: Floats
-) -> Reading:
-    eye = Fovea.around(box)
-    size = float(eye.axes[0, 0])
-    base, top, foot = eye.to_map(points[:, :2])
+def _caster(
+    segmented: Segmentation, box: Floats, logits: Floats, votes: Floats, points: Floats, flags: Floats
+) -> Caster:
+    crop = RadialCrop.around(box)
+    size = float(crop.axes[0, 0])
+    base, top, foot = crop.to_map(points[:, :2])
     tips = [
         tip for rank, tip in enumerate(_tips(votes, points[2, :2])) if rank == 0 or tip[0] >= LEAST_FURTHER
     ]
-    masks = _masks(survey, eye, sigmoid(logits), foot, [eye.to_map(vote[:2]) for _, vote in tips])
+    masks = _masks(segmented, crop, sigmoid(logits), foot, [crop.to_map(vote[:2]) for _, vote in tips])
     casts = tuple(
-        Cast(eye.to_map(vote[:2]), chance, size * np.exp(vote[2]), size * np.exp(vote[3]), mask)
+        Cast(crop.to_map(vote[:2]), chance, size * np.exp(vote[2]), size * np.exp(vote[3]), mask)
         for (chance, vote), mask in zip(tips, masks, strict=True)
     )
     error, (whole, afloat) = size * float(np.exp(points[1:, 2]).mean()), sigmoid(flags).tolist()
-    return Reading(box, base, top, foot, error, whole, afloat, casts)
+    return Caster(box, base, top, foot, error, whole, afloat, casts)
 
 
 def _tips(votes: Floats, foot: Floats) -> Iterator[tuple[float, Floats]]:
@@ -94,15 +94,17 @@ def _tips(votes: Floats, foot: Floats) -> Iterator[tuple[float, Floats]]:
         density = density - backing
 
 
-def _masks(survey: Survey, eye: Fovea, seen: Floats, foot: Floats, tips: list[Floats]) -> list[Floats]:
+def _masks(
+    segmented: Segmentation, crop: RadialCrop, seen: Floats, foot: Floats, tips: list[Floats]
+) -> list[Floats]:
     """The object's shadow at the maps' resolution, shared out among its tips."""
     if not tips:
         return []
-    shadow = survey.maps[..., CAST]
+    shadow = segmented.maps[..., CAST]
     rows, columns = np.nonzero(shadow > 0.1)
     places = np.stack([columns, rows], 1) + 0.5
     cells = (
-        np.rint((warp(eye.to_offsets(places)) + 1) * len(seen) / 2 + 0.5).astype(int).clip(0, len(seen) + 1)
+        np.rint((warp(crop.to_offsets(places)) + 1) * len(seen) / 2 + 0.5).astype(int).clip(0, len(seen) + 1)
     )
     own = np.pad(cv2.dilate(seen, np.ones((2, 2), np.uint8)), 1)[cells[:, 1], cells[:, 0]]
     ways = np.array(tips) - foot

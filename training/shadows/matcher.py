@@ -1,7 +1,7 @@
 """The second network: the maps around one object to its shadow and its points.
 
 It sees no pixels, so it cannot tell a render from a photograph.
-`python -m training.shadows.reader FOLDER STEPS`
+`python -m training.shadows.matcher FOLDER STEPS`
 """
 
 import sys
@@ -13,30 +13,29 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from forge_vss_verifier_suite.observe.shadows import fovea
-from forge_vss_verifier_suite.observe.shadows.fovea import Fovea
-from forge_vss_verifier_suite.observe.shadows.reader import SECTOR
-from forge_vss_verifier_suite.observe.shadows.survey import Survey as Surveyed
-from forge_vss_verifier_suite.observe.shadows.survey import iou
+from forge_vss_verifier_suite.observe.shadows import crops
+from forge_vss_verifier_suite.observe.shadows.crops import RadialCrop
+from forge_vss_verifier_suite.observe.shadows.matching import SECTOR
+from forge_vss_verifier_suite.observe.shadows.segmentation import Segmentation, iou
 
 from . import corpus
 from .layers import Residual, Up, conv, fit, mask_loss, restore
-from .survey import Survey, box_of, inputs
+from .segmenter import Segmenter, box_of, inputs
 
 BATCH = 32
-CELLS = fovea.SIDE // 4
+CELLS = crops.SIDE // 4
 RIGHT_WAY = np.cos(np.radians(18))
 FIRST_SKETCHES, SKETCHES = 200, 8000
 SKETCHES_ALONE = 0.6
 """The share of the steps before the first network's own maps join in."""
 
 
-class Reader(nn.Module):
+class Matcher(nn.Module):
     def __init__(self) -> None:
         super().__init__()
-        self.register_buffer("cells", torch.from_numpy(fovea.grid(CELLS)).flatten(0, 1))
+        self.register_buffer("cells", torch.from_numpy(crops.grid(CELLS)).flatten(0, 1))
         self.place = nn.Parameter(0.1 * torch.randn(48 * CELLS * CELLS))
-        self.fine = conv(fovea.CHANNELS, 48, 4, 4)
+        self.fine = conv(crops.CHANNELS, 48, 4, 4)
         self.refine = Residual(48)
         self.middle = nn.Sequential(conv(48, 80, 2, 2), Residual(80), Residual(80, 2))
         self.coarse = nn.Sequential(conv(80, 128, 2, 2), Residual(128), Residual(128))
@@ -68,7 +67,7 @@ class Reader(nn.Module):
 
         def located(votes: Tensor) -> Tensor:
             return torch.cat(
-                [fovea.unwarp(self.cells + 0.1 * votes[..., 1:3].tanh(), torch), votes[..., 3:] - 2], 2
+                [crops.unwarp(self.cells + 0.1 * votes[..., 1:3].tanh(), torch), votes[..., 3:] - 2], 2
             )
 
         return (
@@ -80,16 +79,16 @@ class Reader(nn.Module):
 
 
 @cache
-def _surveyed(folder: Path) -> np.ndarray:
+def _segmented(folder: Path) -> np.ndarray:
     """What the first network makes of each scene, so that this one learns from its mistakes."""
-    model, paths = restore(Survey(), folder / "survey.pt"), []
+    model, paths = restore(Segmenter(), folder / "segmenter.pt"), []
     for seed in corpus.seeds(folder):
-        paths.append(folder / f"{seed}.surveyed.npz")
+        paths.append(folder / f"{seed}.segmented.npz")
         if not paths[-1].exists():
             sample = corpus.load(folder, seed)
             with torch.no_grad(), torch.autocast("cpu", torch.bfloat16):
                 outputs = model(*inputs([sample]))
-            seen = Surveyed.from_outputs(*(output[0].float().numpy() for output in outputs))
+            seen = Segmentation.from_outputs(*(output[0].float().numpy() for output in outputs))
             corpus.save_maps(paths[-1], seen, sample)
     return np.array(paths)
 
@@ -98,26 +97,29 @@ def _examples(rng: np.random.Generator, scene: dict) -> list[tuple[np.ndarray, .
     if not len(scene["points"]):
         return []
     curve = np.linspace(0, 1, 256, dtype=np.float32) ** np.float32(rng.lognormal(0, 0.3))
-    seen = Surveyed(curve[scene["seen"]], scene["votes"].astype(np.float32), 0, 0)
+    seen = Segmentation(curve[scene["seen"]], scene["votes"].astype(np.float32), 0, 0)
     truths = np.stack([box_of(scene["ids"] == n + 1) for n in range(len(scene["points"]))])
     examples = []
     for box in rng.permutation(scene["boxes"])[:4]:
         if (box[2:] - box[:2]).max() < rng.uniform(0, 24):  # The smallest are too coarse to learn much from.
             continue
         overlaps = iou(truths, box)
-        index, eye = overlaps.argmax(), Fovea.around(box)
-        jitter = (np.eye(2) + rng.normal(0, 0.06, (2, 2))) * [rng.choice([-1, 1]) * rng.lognormal(0, 0.12), 1]
-        eye = Fovea(eye.to_map(rng.normal(0, 0.03, 2)), eye.axes @ jitter)
-        points, casts = eye.to_offsets(scene["points"][index]), scene["casters"] == index + 1
+        index, crop = overlaps.argmax(), RadialCrop.around(box)
+        jitter = (np.eye(2) + rng.normal(0, 0.06, (2, 2))) * [
+            rng.choice([-1, 1]) * rng.lognormal(0, 0.12),
+            1,
+        ]
+        crop = RadialCrop(crop.to_map(rng.normal(0, 0.03, 2)), crop.axes @ jitter)
+        points, casts = crop.to_offsets(scene["points"][index]), scene["casters"] == index + 1
         if overlaps[index] < 0.4:
             points[:], casts[:] = np.nan, False
         points[3:][casts.sum((1, 2)) < 6] = np.nan
         if np.isnan(points[3:]).all():  # With no shadow, nothing tells how high it is.
             points[2] = points[0]
         verdicts = [np.clip(overlaps[index] * 5 - 2, 0, 1), np.linalg.norm(points[2] - points[0]) > 0.1]
-        mask = eye.sample(casts.any(0).astype(np.float32), 2 * CELLS)
+        mask = crop.sample(casts.any(0).astype(np.float32), 2 * CELLS)
         examples.append(
-            (eye.view(seen, box), mask, points, np.clip(fovea.warp(points[3:]), -0.97, 0.97), verdicts)
+            (crop.view(seen, box), mask, points, np.clip(crops.warp(points[3:]), -0.97, 0.97), verdicts)
         )
     return examples
 
@@ -164,13 +166,13 @@ def _tip_losses(votes: Tensor, points: Tensor, warped: Tensor, cells: Tensor) ->
 
 def main(folder: Path, steps: int) -> None:
     torch.manual_seed(0)
-    model = Reader()
+    model = Matcher()
 
     def losses(step: int) -> dict[str, Tensor]:
         rng, examples = np.random.default_rng(step), []
         while len(examples) < BATCH:
             if step > SKETCHES_ALONE * steps and rng.random() < 0.5:
-                path = rng.choice(_surveyed(folder))
+                path = rng.choice(_segmented(folder))
             else:  # The pool grows, so that training can start while sketches are being made.
                 path = corpus.sketch_path(folder, rng.integers(min(FIRST_SKETCHES + 2 * step, SKETCHES)))
             examples += _examples(rng, corpus.read(path))
@@ -188,7 +190,7 @@ def main(folder: Path, steps: int) -> None:
             "verdicts": 4 * functional.binary_cross_entropy_with_logits(logits, verdicts),
         }
 
-    fit(model, losses, steps, 4e-3, folder / "reader.pt")
+    fit(model, losses, steps, 4e-3, folder / "matcher.pt")
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""The two networks' readings as pairs in the picture's pixels, each scored by how far it can be trusted."""
+"""The shadow detector: objects paired with their shadows, each pair scored by how far it can be trusted."""
 
 from __future__ import annotations
 
@@ -14,8 +14,8 @@ from ...domain.lines import Floats
 from ...domain.shadows import BareFoot, HorizonRange, ShadowPair, Shadows
 from ...models.weights import DINOV2
 from ..scene import Scene
-from .reader import Cast, Reading, read
-from .survey import CAST, GROUND, OBJECT, SHADE, Survey, survey
+from .matching import Cast, Caster, match
+from .segmentation import CAST, GROUND, OBJECT, SHADE, Segmentation, segmentation
 
 MODELS = (DINOV2.repo, "vss/shadow-heads")
 SPREAD_PER_ERROR = 2.5
@@ -26,78 +26,78 @@ TOUCHING_TRUST = 0.72
 """What is left of the trust in an object that is joined to others, and so may be a limb or a racket."""
 
 
-def shadows(scene: Scene) -> Shadows:
-    surveyed = scene.get(survey)
-    return from_readings(surveyed, read(scene.sources.networks, surveyed), scene.picture.size)
+def detect_shadows(scene: Scene) -> Shadows:
+    segmented = scene.get(segmentation)
+    return from_casters(segmented, match(scene.sources.networks, segmented), scene.picture.size)
 
 
-def from_readings(surveyed: Survey, readings: list[Reading], size: Size) -> Shadows:
-    scale, maps = np.divide(size, surveyed.size), surveyed.maps
+def from_casters(segmented: Segmentation, casters: list[Caster], size: Size) -> Shadows:
+    scale, maps = np.divide(size, segmented.size), segmented.maps
     _, blobs, stats, _ = cv2.connectedComponentsWithStats((maps[..., OBJECT] > 0.5).view(np.uint8))
     clearance = cv2.distanceTransform(
         (maps[..., CAST] + maps[..., OBJECT] < 0.3).view(np.uint8), cv2.DIST_L2, 3
     )
     pairs, bare = [], []
-    for reading in readings:
-        alone = _alone(reading.box, blobs, stats[:, cv2.CC_STAT_AREA])
-        trust = reading.whole * float(np.interp(alone, (0.45, 0.8), (TOUCHING_TRUST, 1)))
+    for caster in casters:
+        alone = _alone(caster.box, blobs, stats[:, cv2.CC_STAT_AREA])
+        trust = caster.whole * float(np.interp(alone, (0.45, 0.8), (TOUCHING_TRUST, 1)))
         pairs += [
             _pair(
-                surveyed,
-                reading,
+                segmented,
+                caster,
                 cast,
-                trust * _traced(reading, cast, clearance) * _apart(reading, cast),
+                trust * _traced(caster, cast, clearance) * _apart(caster, cast),
                 scale,
             )
-            for cast in reading.casts
+            for cast in caster.casts
             if cast.mask.any()
         ]
-        if alone > 0.85 and _stands_in_view(surveyed, reading):
-            base, top = _point(reading.base, scale), _point(reading.top, scale)
-            bare.append(BareFoot(_box(reading.box, scale), base, top, trust))
-    reach = HORIZON_SPREADS * surveyed.horizon_spread
+        if alone > 0.85 and _stands_in_view(segmented, caster):
+            base, top = _point(caster.base, scale), _point(caster.top, scale)
+            bare.append(BareFoot(_box(caster.box, scale), base, top, trust))
+    reach = HORIZON_SPREADS * segmented.horizon_spread
     return Shadows(
         tuple(sorted(pairs, key=lambda pair: -pair.score)),
         tuple(bare),
-        HorizonRange(*(float((surveyed.horizon_y + side * reach) * scale[1]) for side in (-1, 1))),
+        HorizonRange(*(float((segmented.horizon_y + side * reach) * scale[1]) for side in (-1, 1))),
         (maps[..., GROUND] > 0.8) & (maps[..., SHADE] < 0.15),
         maps[..., CAST] > 0.35,
         MODELS,
     )
 
 
-def _pair(surveyed: Survey, reading: Reading, cast: Cast, trust: float, scale: Floats) -> ShadowPair:
+def _pair(segmented: Segmentation, caster: Caster, cast: Cast, trust: float, scale: Floats) -> ShadowPair:
     x, y, width, height = cv2.boundingRect((cast.mask > 0.5 * cast.mask.max()).view(np.uint8))
     per_error = SPREAD_PER_ERROR * float(scale.max())
-    shadow, _, _, ground = np.tensordot(cast.mask, surveyed.maps, 2) / cast.mask.sum()
+    shadow, _, _, ground = np.tensordot(cast.mask, segmented.maps, 2) / cast.mask.sum()
     return ShadowPair(
-        object_box=_box(reading.box, scale),
+        object_box=_box(caster.box, scale),
         shadow_box=_box(np.array([x, y, x + width, y + height]), scale),
-        object_base=_point(reading.foot, scale),
-        object_top=_point(reading.top, scale),
+        object_base=_point(caster.foot, scale),
+        object_top=_point(caster.top, scale),
         shadow_tip=_point(cast.tip, scale),
-        spread_px=per_error * float(reading.error + cast.error_across) / 2,
+        spread_px=per_error * float(caster.error + cast.error_across) / 2,
         score=trust * cast.chance * float(np.interp(shadow, (0.2, 0.5), (0.5, 1))),
         length_spread_px=per_error * float(cast.error_along),
         on_ground=bool(ground > 0.8),
-        afloat=reading.afloat,
-        lift=math.dist(reading.foot, reading.base) / (math.dist(reading.top, reading.base) + 1),
+        afloat=caster.afloat,
+        lift=math.dist(caster.foot, caster.base) / (math.dist(caster.top, caster.base) + 1),
     )
 
 
-def _traced(reading: Reading, cast: Cast, clearance: NDArray[Any]) -> float:
+def _traced(caster: Caster, cast: Cast, clearance: NDArray[Any]) -> float:
     """The trust that is left where the way to the tip leads over neither shadow nor object."""
-    path = reading.foot + np.linspace(0.5, 0.95, 10)[:, None] * (cast.tip - reading.foot)
+    path = caster.foot + np.linspace(0.5, 0.95, 10)[:, None] * (cast.tip - caster.foot)
     columns, rows = path[((path >= 0) & (path < clearance.shape[::-1])).all(1)].astype(int).T
     astray = (clearance[rows, columns] > 1 + cast.error_across).sum() / len(path)
     return float(np.interp(astray, (0.3, 0.8), (1, 0.4)))
 
 
-def _apart(reading: Reading, cast: Cast) -> float:
+def _apart(caster: Caster, cast: Cast) -> float:
     """The trust that is left in a further shadow, which may be the other edge of a broad first one."""
-    first, this = (complex(*(each.tip - reading.foot)) for each in (reading.casts[0], cast))
+    first, this = (complex(*(each.tip - caster.foot)) for each in (caster.casts[0], cast))
     degrees = abs(np.angle(this * first.conjugate(), deg=True))
-    return 1.0 if cast is reading.casts[0] else cast.chance * float(np.interp(degrees, (20, 45), (0.5, 1)))
+    return 1.0 if cast is caster.casts[0] else cast.chance * float(np.interp(degrees, (20, 45), (0.5, 1)))
 
 
 def _alone(box: Floats, blobs: NDArray[Any], areas: NDArray[Any]) -> float:
@@ -108,16 +108,16 @@ def _alone(box: Floats, blobs: NDArray[Any], areas: NDArray[Any]) -> float:
     return float(inside.max() / areas[1 + inside.argmax()]) if inside.any() else 0.0
 
 
-def _stands_in_view(surveyed: Survey, reading: Reading) -> bool:
+def _stands_in_view(segmented: Segmentation, caster: Caster) -> bool:
     """It is large enough for its shadow to be resolved, and has bare, lit ground all round its base."""
-    x0, y0, x1, y1 = reading.box
+    x0, y0, x1, y1 = caster.box
     reach = 0.2 * (y1 - y0)
     left, upper, right, lower = np.array([x0 - reach, y1 - reach, x1 + reach, y1 + reach]).astype(int)
-    around = surveyed.maps[max(upper, 0) : lower, max(left, 0) : right]
-    if y1 - y0 < SMALLEST_BARE or y1 + reach / 2 > surveyed.size.height or not around.size:
+    around = segmented.maps[max(upper, 0) : lower, max(left, 0) : right]
+    if y1 - y0 < SMALLEST_BARE or y1 + reach / 2 > segmented.size.height or not around.size:
         return False
     shadow, _, solid, ground = around.mean((0, 1))
-    thickness = surveyed.maps[int(y0) : int(y1), int(x0) : int(x1) + 1, OBJECT].sum(1).mean()
+    thickness = segmented.maps[int(y0) : int(y1), int(x0) : int(x1) + 1, OBJECT].sum(1).mean()
     return bool(shadow < 0.1 and ground + solid > 0.8 and thickness >= THINNEST_BARE)
 
 

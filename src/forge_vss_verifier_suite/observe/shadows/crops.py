@@ -1,4 +1,4 @@
-"""A view of the maps around one object: sharp at its feet, and coarser far away, where long shadows end.
+"""A crop of the maps around one object: sharp at its feet, and coarser far away, where long shadows end.
 
 Only the radius is warped, so directions from the centre are kept.
 """
@@ -12,7 +12,7 @@ import cv2
 import numpy as np
 
 from ...domain.lines import Floats
-from .survey import CELL, SHADE, Survey, iou
+from .segmentation import CELL, SHADE, Segmentation, iou
 
 SIDE = 96
 CHANNELS = 5
@@ -42,13 +42,13 @@ _SAMPLES = unwarp(grid(2 * SIDE))
 
 
 @dataclass(frozen=True, eq=False)
-class Fovea:
+class RadialCrop:
     centre: Floats
     axes: Floats
     """2 x 2: an offset in object sizes to one in map pixels."""
 
     @classmethod
-    def around(cls, box: Floats) -> Fovea:
+    def around(cls, box: Floats) -> RadialCrop:
         x0, y0, x1, y1 = box
         size = max(y1 - y0, 0.8 * (x1 - x0))
         return cls(np.array([(x0 + x1) / 2, y1 - 0.3 * (y1 - y0)]), size * np.eye(2))
@@ -65,11 +65,11 @@ class Fovea:
         fine = cv2.remap(image, where, None, cv2.INTER_LINEAR)
         return np.asarray(cv2.resize(fine, (side, side), interpolation=cv2.INTER_AREA))
 
-    def view(self, survey: Survey, box: Floats) -> Floats:
+    def view(self, segmented: Segmentation, box: Floats) -> Floats:
         """SIDE x SIDE x CHANNELS: cast shadow, the picture's extent, all objects, ground, and this object."""
-        maps = survey.maps.copy()
+        maps = segmented.maps.copy()
         maps[..., SHADE] = 1
         seen = self.sample(maps)
-        agreement = iou(survey.votes[..., :4], box).astype(np.float32)
+        agreement = iou(segmented.votes[..., :4], box).astype(np.float32)
         own = self.sample(np.asarray(cv2.resize(agreement, None, fx=CELL, fy=CELL)))
         return np.dstack([seen, own * seen[..., 2]])

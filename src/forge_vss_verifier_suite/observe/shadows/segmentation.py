@@ -1,25 +1,19 @@
-"""The first network: where the shadows, the objects and the ground are."""
+"""Where the shadows, the objects and the ground are."""
 
 from __future__ import annotations
 
 from dataclasses import dataclass
-from pathlib import Path
 
 import cv2
 import numpy as np
 
 from ...domain.geometry import Size
 from ...domain.lines import Floats
-from ...media.picture import Pixels, resize
-from ...models.dinov2 import Features
-from ...models.networks import Network, Networks
-from ...models.runtime import ov
-from ...models.weights import DINOV2
+from ...models.shadows import segment
 from ..features import features
 from ..scene import Scene
 
 CAST, SHADE, OBJECT, GROUND = range(4)
-PIXELS_PER_PATCH = 16
 CELL = 4
 """Map pixels along a cell, each of which votes for a box."""
 MOST_OBJECTS = 14
@@ -27,20 +21,10 @@ SMALLEST_OBJECT = 7
 """In map pixels."""
 
 _WIDENING = np.array([-0.06, 0, 0.06, 0], np.float32)
-_LOG = 2 * np.log(np.arange(256, dtype=np.float32) / 255 + 0.04)
-
-
-def shipped(name: str) -> Network:
-    """One of the two networks that `training/shadows` makes."""
-    path = Path(__file__).with_name(f"{name}.onnx")
-    return Network(f"shadow-{name}", DINOV2, lambda _: ov.Core().read_model(path), (path,))
-
-
-SURVEY = shipped("survey")
 
 
 @dataclass(frozen=True, eq=False)
-class Survey:
+class Segmentation:
     """All in the pixels of `maps`, of which there are about 256 x 192."""
 
     maps: Floats
@@ -51,7 +35,7 @@ class Survey:
     horizon_spread: float
 
     @classmethod
-    def from_outputs(cls, logits: Floats, boxes: Floats, horizon: Floats) -> Survey:
+    def from_outputs(cls, logits: Floats, boxes: Floats, horizon: Floats) -> Segmentation:
         maps = np.ascontiguousarray(sigmoid(logits).transpose(1, 2, 0))
         y, x = np.indices(boxes.shape[1:], np.float32) + 0.5
         left, top, right, bottom = np.exp(np.minimum(boxes[:4] + 1, 5))
@@ -97,17 +81,7 @@ def iou(boxes: Floats, box: Floats) -> Floats:
     return np.asarray(shared / (own + other - shared + 1e-9))
 
 
-def log_contrast(pixels: Pixels) -> Floats:
-    """A shadow multiplies what lies under it, so in logarithms it looks the same on every ground."""
-    light = cv2.LUT(pixels, _LOG)
-    return np.asarray(light - np.array(cv2.mean(light)[:3], np.float32))
-
-
-def survey(scene: Scene) -> Survey:
-    return run_survey(scene.sources.networks, scene.picture.pixels, scene.get(features))
-
-
-def run_survey(networks: Networks, pixels: Pixels, patches: Features) -> Survey:
-    _, rows, columns, _ = patches.shape
-    picture = log_contrast(resize(pixels, Size(columns * PIXELS_PER_PATCH, rows * PIXELS_PER_PATCH)))
-    return Survey.from_outputs(*(output[0] for output in networks.run(SURVEY, picture[None], patches)))
+def segmentation(scene: Scene) -> Segmentation:
+    return Segmentation.from_outputs(
+        *segment(scene.sources.networks, scene.picture.pixels, scene.get(features))
+    )

@@ -1,6 +1,6 @@
 """The first network: a picture and its features to maps of shadow, objects and ground.
 
-`python -m training.shadows.survey FOLDER STEPS`
+`python -m training.shadows.segmenter FOLDER STEPS`
 """
 
 import sys
@@ -13,7 +13,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from forge_vss_verifier_suite.models.dinov2 import TAPS, WIDTH
-from forge_vss_verifier_suite.observe.shadows.survey import log_contrast
+from forge_vss_verifier_suite.models.shadows import log_contrast
 
 from . import corpus
 from .layers import Attention, Residual, Up, conv, fit, mask_loss
@@ -24,7 +24,7 @@ WINDOWS = ((20, 26), (22, 22), (24, 18), (18, 30), (24, 32))
 """Rows and columns of patches in a training crop."""
 
 
-class Survey(nn.Module):
+class Segmenter(nn.Module):
     def __init__(self) -> None:
         super().__init__()
         self.fine = nn.Sequential(conv(3, 32, 4, 4), Residual(32))
@@ -110,7 +110,7 @@ def _box_losses(boxes: Tensor, targets: Tensor) -> dict[str, Tensor]:
 
 def main(folder: Path, steps: int) -> None:
     torch.manual_seed(0)
-    model = Survey()
+    model = Segmenter()
 
     def losses(step: int) -> dict[str, Tensor]:
         rng = np.random.default_rng(step)
@@ -137,7 +137,7 @@ def main(folder: Path, steps: int) -> None:
             "horizon": 0.1 * ((error + 0.005) / horizon[:, 1].exp() + horizon[:, 1]).mean(),
         }
 
-    fit(model, losses, steps, 4e-3, folder / "survey.pt")
+    fit(model, losses, steps, 4e-3, folder / "segmenter.pt")
 
 
 if __name__ == "__main__":
