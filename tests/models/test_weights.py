@@ -6,7 +6,7 @@ from click.testing import CliRunner
 
 from forge_vss_verifier_suite import Verifier
 from forge_vss_verifier_suite.cli.main import main
-from forge_vss_verifier_suite.models.weights import DETR, DINOV2, WeightStore
+from forge_vss_verifier_suite.models.weights import CHECKPOINTS, DETR, DINOV2, WeightStore
 
 
 @pytest.fixture
@@ -54,7 +54,9 @@ def test_a_damaged_compiled_model_is_made_again(examples, tmp_path, monkeypatch)
 
 def test_the_models_command_says_what_is_on_disk(detr_file):
     shown = CliRunner().invoke(main, ["models", "--weights", str(detr_file.parents[1]), "--json"])
-    assert [row["status"] for row in json.loads(shown.stdout)] == ["ok", "missing", "missing"]
+    assert [row["status"] for row in json.loads(shown.stdout)] == ["ok"] + ["missing"] * (
+        len(CHECKPOINTS) - 1
+    )
 
 
 def test_a_cache_that_cannot_be_written_is_named(examples, tmp_path, monkeypatch):

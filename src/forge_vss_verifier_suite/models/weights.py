@@ -42,6 +42,34 @@ DINOV2 = Checkpoint(
     88,
     "shadows and which way is up",
 )
+OWLVIT = Checkpoint(
+    "google/owlvit-base-patch32",
+    "cbc355fb364588351c5d51c7f74465e8e7ec6f72",
+    {
+        "model.safetensors": "4dbe0399f0b7d7c8dddf1535a98769cc30743bebc877aea681998c8d984ce52b",
+        "vocab.json": "e089ad92ba36837a0d31433e555c8f45fe601ab5c221d4f607ded32d9f7a4349",
+        "merges.txt": "9fd691f7c8039210e0fced15865466c65820d09b63988b0174bfe25de299051a",
+    },
+    615,
+    "boxes for any label",
+)
+SIGLIP = Checkpoint(
+    "google/siglip2-base-patch16-224",
+    "75de2d55ec2d0b4efc50b3e9ad70dba96a7b2fa2",
+    {
+        "model.safetensors": "612923381c76ec5a9bed335d1c48827e3f2e506ac31b044b63b2031fadee6a0b",
+        "tokenizer.json": "cb9140fae3ac5122c972d37adf83e1248471a38147ad76f8215c8872c6fd8322",
+    },
+    1535,
+    "presence, kinds, colours and style",
+)
+SAM = Checkpoint(
+    "facebook/sam2.1-hiera-tiny",
+    "de431c4043854a71d8101e17995dfe596bf101a5",
+    {"model.safetensors": "48c14467e5cf9e51870511feb72c89688e82dd74523142c0538b663e193ac2a7"},
+    156,
+    "masks for repairs",
+)
 SMOLVLM = Checkpoint(
     "HuggingFaceTB/SmolVLM-256M-Instruct",
     "d039ab0d4b9311b617e8ffec1d06c8464364aeb3",
@@ -52,7 +80,7 @@ SMOLVLM = Checkpoint(
     517,
     "other labels, colours and relations",
 )
-CHECKPOINTS = (DETR, DINOV2, SMOLVLM)
+CHECKPOINTS = (DETR, DINOV2, OWLVIT, SIGLIP, SAM, SMOLVLM)
 
 
 @dataclass(frozen=True)
