@@ -9,8 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from ..domain.assertions import Claims
-from ..domain.ledger import LedgerError
-from ..vss_ledger_adapter import read_ledger
+from ..vss_ledger_adapter import LedgerError, read_ledger
 from .jobs import Job, Listing, some
 from .records import Record, read_records
 

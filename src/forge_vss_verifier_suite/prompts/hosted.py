@@ -9,11 +9,11 @@ from typing import Any
 from ..domain.assertions import CountRange
 from ..domain.errors import ReportableError
 from ..domain.labels import Label
-from ..domain.ledger import MIN_NEAR_TOLERANCE, ROUTES, Entity, Ledger
 from ..judge.ladder import Ladder, Reply
 from ..judge.replies import read_json
 from ..judge.request import Request
 from ..vss_ledger_adapter import read_ledger
+from ..vss_ledger_adapter.schema import MIN_NEAR_TOLERANCE, ROUTES, Entity, Ledger
 from .ledgers import validated
 from .lexicon import THINGS, Kind, colour_of, look_up
 from .local import is_english

@@ -8,7 +8,7 @@ from collections import Counter
 from typing import Any
 
 from ..domain.assertions import DEFAULT_TOLERANCE
-from ..domain.ledger import MIN_NEAR_TOLERANCE, ROUTES, EntityType, Ledger
+from ..vss_ledger_adapter.schema import MIN_NEAR_TOLERANCE, ROUTES, EntityType, Ledger
 from . import nouns
 from .claims import count_claims
 from .lexicon import AGENTS, Kind, look_up

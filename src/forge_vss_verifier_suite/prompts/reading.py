@@ -23,10 +23,12 @@ class Reading:
     claims: Claims
     """For `Verifier.verify`. If nothing was understood, they hold the verdict."""
     understood: tuple[str, ...]
-    """The claims in words: "3 apples", "no people", "cat left of dog"."""
+    """The required claims in words: "3 apples", "no people", "cat left of dog"."""
     not_checked: tuple[str, ...]
     """The rest of the prompt. These are its own words, so they stay out of results and receipts."""
     ledger: dict[str, Any]
+    advisory: tuple[str, ...] = ()
+    """The advisory claims in words. They are shown and scored, and move no verdict."""
 
 
 def read_prompt(text: str, *, ladder: Ladder | str | None = None) -> Reading:

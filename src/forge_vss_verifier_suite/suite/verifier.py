@@ -145,8 +145,7 @@ class Verifier:
         """Verify against a VSS-1 ledger, and against the further claims in `also`."""
         if assertions is None:
             return self.verify(image_path, also, verifiers=verifiers, timeout_s=timeout_s)
-        from ..domain.ledger import LedgerError
-        from ..vss_ledger_adapter import read_ledger
+        from ..vss_ledger_adapter import LedgerError, read_ledger
 
         try:
             order = read_ledger(assertions)

@@ -15,9 +15,9 @@ def command(shape: str) -> None:
     """Print the JSON Schema of results, or of a ledger."""
     from pydantic import TypeAdapter
 
-    from ...domain.ledger import Ledger
     from ...domain.results import Result, SuiteResult, VerifierResult
     from ...domain.video import VideoResult
+    from ...vss_ledger_adapter import Ledger
 
     shapes: dict[str, Any] = {
         "result": Result,

@@ -8,8 +8,8 @@ from typing import Annotated, Any, Literal, NamedTuple
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from pydantic_core import ErrorDetails
 
-from .errors import ReportableError
-from .results import VerifierName
+from ..domain.errors import ReportableError
+from ..domain.results import VerifierName
 
 EntityType = Literal["object", "container", "agent", "light_source", "surface", "background"]
 LedgerRelation = Literal[
@@ -129,6 +129,17 @@ class Ledger(_Record):
 
     def to_json(self) -> dict[str, Any]:
         return self.model_dump(by_alias=True)
+
+    def sent_to(self, name: VerifierName | None) -> list[Assertion]:
+        return [assertion for assertion in self.assertions if assertion.destination == name]
+
+    def count_assertions(self) -> dict[str, list[Assertion]]:
+        """The `HARD_COUNT` assertions of each entity that has one."""
+        found: dict[str, list[Assertion]] = {}
+        for assertion in self.assertions:
+            if assertion.class_ == "HARD_COUNT":
+                found.setdefault(assertion.subject, []).append(assertion)
+        return found
 
     def _contract_faults(self) -> Iterator[str]:
         yield from _repeated("entities", [entity.id for entity in self.entities])
