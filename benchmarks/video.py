@@ -1,6 +1,6 @@
 """The scan's time beside decoding alone, its memory against a clip's length, and the faults that it finds.
 
-python -m benchmarks.video [FOLDER OF CLIPS]
+python -m benchmarks.video [DATA]
 """
 
 import multiprocessing
@@ -17,24 +17,48 @@ import cv2
 import numpy as np
 from PIL import Image
 
-from benchmarks.datasets import share
+from benchmarks.datasets import cases, held_out, share
+from benchmarks.filming import HAPPENINGS, filmed, still
 from benchmarks.inputs import peak_mb
 from forge_vss_verifier_suite import MemoryStore
 from forge_vss_verifier_suite.media.video import open_clip
 from forge_vss_verifier_suite.vision import verify_video
 from forge_vss_verifier_suite.vision.scan import scan_clip
-from tests.support.clips import FPS, cartoon, with_frame, write
+from tests.support.clips import FPS, cartoon, marked, noise, spoilt, write
 
 REPEATS = 7
 PHOTO = np.asarray(Image.open(Path(__file__).parents[1] / "examples" / "coffee.jpg").convert("RGB"))
+
+
+def dim(frame, index):
+    return frame // 10
+
+
+def other(frame, index):
+    return cv2.resize(PHOTO, frame.shape[1::-1])
+
+
+def black(frame, index):
+    return np.zeros_like(frame)
+
+
+def half_black(frame, index):
+    return frame * (np.arange(len(frame)) < len(frame) // 2)[:, None, None]
+
+
 FAULTS = {
-    "black": np.zeros_like,
-    "white": lambda frame: np.full_like(frame, 255),
-    "brighter by 50": lambda frame: cv2.add(frame, np.full_like(frame, 50)),
-    "half as bright": lambda frame: frame // 2,
-    "lower half black": lambda frame: frame * (np.arange(len(frame)) < len(frame) // 2)[:, None, None],
-    "another picture": lambda frame: cv2.resize(PHOTO, frame.shape[1::-1]),
+    "one black frame": (1, black),
+    "one frame brighter by 50": (1, lambda frame, index: cv2.add(frame, np.full_like(frame, 50))),
+    "one frame half black": (1, half_black),
+    "one frame of another picture": (1, other),
+    "two of another picture": (2, other),
+    "four of another picture": (4, other),
+    "eight of pixel noise": (8, lambda frame, index: noise(index, frame.shape[1::-1])),
+    "eight of coarse noise": (8, lambda frame, index: noise(index, frame.shape[1::-1], 8)),
+    "eight at a tenth of the light": (8, dim),
+    "eight black under a subtitle": (8, black),
 }
+"""How many frames are spoilt, and how."""
 
 
 def decode(path):
@@ -87,27 +111,42 @@ def length_and_peak(path):
     return verify_video(path, receipts=MemoryStore()).video["duration_s"], peak_mb()
 
 
-def planted_faults(paths, folder):
-    """Each fault in turn, at five places in a reduced copy of each clip."""
-    found, tried, false_alarms = Counter(), Counter(), 0
+def real_clips(paths):
     for path in paths:
         with open_clip(path) as clip:
             frames = [cv2.resize(frame.picture(320).pixels, (320, 180)) for frame in clip.frames()]
-        places = np.random.default_rng(0).choice(range(1, len(frames) - 1), min(5, len(frames) - 2), False)
-        for name, spoil in FAULTS.items():
-            for index in places:
-                spoilt = write(folder / "planted.mp4", with_frame(frames, index, spoil(frames[index])))
-                flagged = [round(finding.time_s * FPS) for finding in scan(spoilt).findings]
-                tried[name] += 1
-                found[name] += index in flagged
-                false_alarms += len(set(flagged) - {index})
+        yield from ((frames[at : at + 48], FPS) for at in range(0, len(frames) - 23, 48))
+
+
+def filmed_clips(stills, count):
+    """At the frame rates of AnimateDiff, Wan and LTX, with slow and fast cameras."""
+    rng = np.random.default_rng(0)
+    for index, case in enumerate(stills[:: len(stills) // count][:count]):
+        frames = filmed(still(case["path"], 320), 48, rng, reach=rng.choice([0.1, 0.5, 1.5]))
+        yield list(HAPPENINGS.values())[index % 4](frames, rng), (8, 16, 24)[index % 3]
+
+
+def planted_faults(clips, folder):
+    """Each fault in turn, at one place in each clip."""
+    found, alarms, rng = Counter(), 0, np.random.default_rng(0)
+    for total, (frames, fps) in enumerate(clips, 1):  # noqa: B007
+        alarms += bool(scan(write(folder / "sound.mp4", frames, fps=fps)).findings)
+        for name, (length, spoil) in FAULTS.items():
+            start = int(rng.integers(2, len(frames) - length - 2))
+            faulty = spoilt(frames, start, length, spoil)
+            faulty = (
+                [marked(frame, "And then it was morning.") for frame in faulty] if "under" in name else faulty
+            )
+            findings = scan(write(folder / "planted.mp4", faulty, fps=fps)).findings
+            found[name] += start in [round(finding.time_s * fps) for finding in findings]
     for name in FAULTS:
-        print(f"  {name:20}{share(found[name], tried[name])}")
-    print(f"  findings at other frames: {false_alarms} in {tried.total()} clips")
+        print(f"  {name:32}{share(found[name], total)}")
+    print(f"  of {total} clips with no fault, flagged: {share(alarms, total)}")
 
 
 def main(data=None):
-    given = sorted(p for p in Path(data).iterdir() if p.suffix in (".mp4", ".webm", ".mov")) if data else []
+    real = Path(data or "") / "formats" / "video"
+    given = [case["path"] for case in cases(real)] if data else []
     # The worker starts first, because a process inherits its parent's peak memory.
     spawn = multiprocessing.get_context("spawn")
     with tempfile.TemporaryDirectory() as name, ProcessPoolExecutor(1, spawn) as worker:
@@ -128,8 +167,11 @@ def main(data=None):
                 )
             )
         if given:
-            print("One-frame faults found:")
-            planted_faults(given, Path(name))
+            print("Faults found in pieces of the real clips:")
+            planted_faults(real_clips(given), Path(name))
+            print("Faults found in clips filmed from held-out generated pictures:")
+            stills = [case for case in cases(Path(data) / "counting" / "recent") if held_out(case)]
+            planted_faults(filmed_clips(stills, 24), Path(name))
 
 
 if __name__ == "__main__":

@@ -9,7 +9,7 @@ from PIL import Image
 
 from forge_vss_verifier_suite.domain.errors import MediaError
 from forge_vss_verifier_suite.media import video
-from forge_vss_verifier_suite.media.video import open_clip
+from forge_vss_verifier_suite.media.video import is_clip, open_clip
 from tests.support.clips import FPS, HEIGHT, WIDTH, cartoon, pan, walk, write
 
 KINDS = {
@@ -18,6 +18,7 @@ KINDS = {
     "fragments.mp4": {"container": {"movflags": "frag_keyframe+empty_moov"}},
     "deep.mkv": {"pix_fmt": "yuv420p10le"},
     "a.webm": {"codec": "libvpx"},
+    "live.webm": {"codec": "libvpx", "container": {"live": "1"}},
     "a.avi": {},
     "a.flv": {},
     "a.ts": {},
@@ -162,6 +163,19 @@ def test_other_files_name_what_they_are(tmp_path):
     assert "not a video" in refusal(tmp_path / "notes.mp4").message
     assert refusal(tmp_path / "empty.mp4").reason == "video_unreadable"
     assert "does not exist" in refusal(tmp_path / "missing.mp4").message
+
+
+@pytest.mark.parametrize("name", KINDS)
+def test_a_clip_is_told_from_a_still_by_its_content(name, tmp_path):
+    path = write(tmp_path / name, walk(3), **KINDS[name])
+    assert is_clip(path) and is_clip(path.read_bytes())
+
+
+@pytest.mark.parametrize("name", ["a.jpg", "a.png", "a.gif", "a.webp", "a.tiff", "a.heic"])
+def test_stills_and_other_files_are_no_clips(name, tmp_path):
+    image = Image.fromarray(cartoon(0))
+    (pillow_heif.from_pillow(image) if name == "a.heic" else image).save(tmp_path / name)
+    assert not any(map(is_clip, (tmp_path / name, tmp_path / "missing.mp4", tmp_path, b"", b"words" * 99)))
 
 
 def test_oversized_frames_are_refused(tmp_path, monkeypatch):

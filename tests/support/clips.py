@@ -40,7 +40,18 @@ def blend(frames, others, weights):
     return [cv2.addWeighted(a, 1 - w, b, w, 0) for a, b, w in zip(frames, others, weights, strict=True)]
 
 
-def write(path, frames, *, codec="libx264", pix_fmt="yuv420p", times_ms=None, container=None, prepare=None):
+def write(
+    path,
+    frames,
+    *,
+    codec="libx264",
+    pix_fmt="yuv420p",
+    times_ms=None,
+    container=None,
+    prepare=None,
+    fps=FPS,
+    sound_s=0,
+):
     """`prepare` may change the stream before anything is encoded."""
     if path.suffix in (".gif", ".webp", ".png"):
         first, *rest = map(Image.fromarray, frames)
@@ -48,7 +59,7 @@ def write(path, frames, *, codec="libx264", pix_fmt="yuv420p", times_ms=None, co
         return path
     with av.open(path, "w", container_options=container or {}) as output:
         stream = output.add_stream(
-            codec, FPS, {"preset": "veryfast", "g": "24"} if codec == "libx264" else {}
+            codec, fps, {"preset": "veryfast", "g": "24"} if codec == "libx264" else {}
         )
         coder = stream.codec_context
         coder.height, coder.width = frames[0].shape[:2]
@@ -57,6 +68,7 @@ def write(path, frames, *, codec="libx264", pix_fmt="yuv420p", times_ms=None, co
             stream.codec_context.time_base = Fraction(1, 1000)
         if prepare:
             prepare(stream)
+        sound = output.add_stream("aac", 8000, layout="mono") if sound_s else None
         for index, pixels in enumerate(frames):
             frame = av.VideoFrame.from_ndarray(
                 np.ascontiguousarray(pixels), "rgba" if pixels.shape[2] == 4 else "rgb24"
@@ -64,7 +76,29 @@ def write(path, frames, *, codec="libx264", pix_fmt="yuv420p", times_ms=None, co
             frame.pts = times_ms[index] if times_ms else index
             output.mux(stream.encode(frame))
         output.mux(stream.encode())
+        if sound:
+            silence = av.AudioFrame.from_ndarray(np.zeros((1, 8000 * sound_s), np.float32), "fltp", "mono")
+            silence.sample_rate, silence.pts = 8000, 0
+            output.mux(sound.encode(silence) + sound.encode())
     return path
+
+
+def noise(seed, size=(WIDTH, HEIGHT), grain=1):
+    """With a `grain` of 8 it is like what a generator's decoder makes of a latent that is still noise."""
+    shape = (size[1] // grain, size[0] // grain, 3)
+    coarse = np.random.default_rng(seed).integers(0, 256, shape, np.uint8)
+    return cv2.resize(coarse, size, interpolation=cv2.INTER_CUBIC)
+
+
+def marked(frame, words="LOGO", opacity=1.0):
+    place = (frame.shape[1] // 4, frame.shape[0] - 8)
+    lettered = cv2.putText(frame.copy(), words, place, cv2.FONT_HERSHEY_PLAIN, 1, (255, 255, 255))
+    return cv2.addWeighted(lettered, opacity, frame, 1 - opacity, 0)
+
+
+def spoilt(frames, start, length, spoil):
+    """`spoil` takes a frame and its index."""
+    return [spoil(frame, i) if start <= i < start + length else frame for i, frame in enumerate(frames)]
 
 
 def with_frame(frames, index, frame):

@@ -5,7 +5,7 @@ from PIL import Image
 
 from forge_vss_verifier_suite.media.video import open_clip
 from forge_vss_verifier_suite.vision.scan import MAX_LISTED, scan_clip
-from tests.support.clips import FPS, blend, cartoon, flat, pan, walk, with_frame, write
+from tests.support.clips import FPS, blend, cartoon, flat, marked, noise, pan, spoilt, walk, with_frame, write
 
 BLACK, WHITE = flat(0), flat(255)
 
@@ -32,7 +32,27 @@ def title_card():
     return cv2.putText(flat(0), ".", (100, 63), cv2.FONT_HERSHEY_PLAIN, 1.5, (255, 255, 255))
 
 
+def title():
+    return cv2.putText(flat(0), "Part Two", (25, 70), cv2.FONT_HERSHEY_SIMPLEX, 1, (255, 255, 255), 2)
+
+
+def gravel(count, speed=3):
+    ground = cv2.GaussianBlur(noise(0, (192 + count * speed, 128)), (0, 0), 0.8)
+    return [cv2.addWeighted(g := ground[:, step * speed :][:, :192], 2, g, 0, -128) for step in range(count)]
+
+
+def stars(seed):
+    return flat(255) * (noise(seed)[..., :1] > 250)
+
+
 ORDINARY = {
+    "a pan over gravel": lambda: gravel(24),
+    "twinkling stars": lambda: [stars(step) for step in range(24)],
+    "a fade under a logo": lambda: [marked(f) for f in fade(pan(24), BLACK, 4) + [BLACK] * 30],
+    "a cut to a night shot and back": lambda: pan(12) + [f // 8 for f in pan(12, seed=1)] + pan(24)[12:],
+    "a title card under a logo": lambda: [marked(f) for f in pan(12) + [title()] * 12 + pan(24)[12:]],
+    "a cut to black and a fade in": lambda: [marked(f) for f in pan(12) + fade(walk(24), BLACK, 12)[::-1]],
+    "a pan on twos": lambda: [frame for frame in pan(12, speed=8) for _ in range(2)],
     "a pan": lambda: pan(48),
     "a whip pan": lambda: pan(24, speed=40),
     "cuts": lambda: pan(12) + walk(12) + pan(3, seed=1) + pan(12, seed=2),
@@ -74,6 +94,67 @@ def test_one_bad_frame_in_120_is_found_and_sampled(clip, kind, spoil, scan):
     result = scan(with_frame(frames, 37, spoil(frames[37])))
     assert found(result) == [(kind, "error", 37)]
     assert [(s["frame"], s["suspect"]) for s in result.choose(4)] == [(20, 0), (37, 1), (60, 0), (100, 0)]
+
+
+SPOILT = {
+    "pixel noise": ("noise_frames", lambda frame, i: noise(i)),
+    "one frame of noise, repeated": ("noise_frames", lambda frame, i: noise(0)),
+    "coarse noise": ("noise_frames", lambda frame, i: noise(i, grain=4)),
+    "black": ("blank_frames", lambda frame, i: BLACK),
+    "grey": ("blank_frames", lambda frame, i: flat(128)),
+    "very dim": ("dropout", lambda frame, i: frame // 8),
+}
+
+
+@pytest.mark.parametrize("name", SPOILT)
+@pytest.mark.parametrize(("length", "opacity"), [(2, 1), (12, 0.5)])
+def test_broken_frames_under_a_logo_are_one_finding_with_their_span(name, length, opacity, scan):
+    kind, spoil = SPOILT[name]
+    result = scan([marked(frame, opacity=opacity) for frame in spoilt(pan(36), 12, length, spoil)])
+    assert found(result) == [(kind, "error", 12)]
+    assert round(result.findings[0].end_s * FPS) == 12 + length
+
+
+def test_a_clip_that_goes_black_under_a_logo_for_good_or_starts_so(scan):
+    frames = [marked(frame) for frame in pan(12) + [BLACK] * 30]
+    assert found(scan(frames)) == [("blank_frames", "error", 12)]
+    assert found(scan(frames[::-1])) == [("blank_frames", "error", 0)]
+    assert found(scan(frames[:20])) == [("blank_frames", "warning", 12)]
+
+
+def test_a_scene_that_stays_dim_may_have_had_its_lamp_switched_off(scan):
+    assert found(scan(spoilt(pan(24), 12, 12, SPOILT["very dim"][1]))) == [("dropout", "warning", 12)]
+
+
+def test_noise_that_changes_slowly_is_a_warning(scan):
+    latents = [noise(step // 4 + ahead, grain=4) for ahead in (0, 1) for step in range(24)]
+    frames = blend(latents[:24], latents[24:], np.arange(24) % 4 / 4)
+    assert found(scan(frames)) == [("noise_frames", "warning", 0)]
+
+
+@pytest.mark.parametrize("length", [2, 3, 4])
+@pytest.mark.parametrize(("fps", "speed"), [(8, 2), (24, 2), (24, 6)])
+def test_a_flash_of_several_frames_is_found_at_any_frame_rate(length, fps, speed, scan):
+    [finding] = scan(spoilt(pan(24, speed=speed), 9, length, lambda _, i: cartoon(i)), fps=fps).findings
+    assert (finding.type, finding.severity) == ("flash_frame", "error")
+    assert (finding.time_s, finding.end_s) == pytest.approx((9 / fps, (9 + length) / fps), abs=0.001)
+
+
+def test_a_flash_of_light_or_at_either_end_is_a_warning(scan):
+    assert found(scan(spoilt(pan(24), 9, 3, lambda f, _: cv2.add(f, flat(80))))) == [
+        ("flash_frame", "warning", 9)
+    ]
+    assert found(scan(pan(3) + walk(24))) == [("flash_frame", "warning", 0)]
+    assert found(scan(walk(24) + pan(3))) == [("flash_frame", "warning", 24)]
+
+
+@pytest.mark.parametrize("name", ["a.mp4", "a.mkv", "a.ts"])
+def test_a_picture_that_ends_before_its_sound_is_found(name, scan):
+    assert found(scan(walk(48), name, sound_s=2)) == []
+    assert found(scan(walk(48), name, sound_s=5, max_hold_s=4)) == []
+    result = scan(walk(48), name, sound_s=5)
+    assert [(f.type, f.severity) for f in result.findings] == [("picture_ends_early", "error")]
+    assert result.choose(2)[-1]["frame"] == 47
 
 
 @pytest.mark.parametrize(
@@ -119,9 +200,19 @@ def test_a_frozen_photograph_is_found_through_the_noise_of_key_frames(scan, exam
     assert found(scan([photo] * 72)) == [("frozen", "error", 0)]
 
 
+@pytest.mark.parametrize(("name", "codec"), [("a.avi", "mpeg4"), ("a.webm", "libvpx"), ("a.mp4", "libx264")])
+def test_a_frozen_photograph_is_found_through_the_shimmer_of_a_coarse_codec(scan, examples, name, codec):
+    def coarse(stream):
+        stream.codec_context.bit_rate, stream.codec_context.gop_size = 50_000, 12
+
+    photo = np.asarray(Image.open(examples / "astronaut.jpg").resize((256, 256)))
+    assert [f.type for f in scan([photo] * 48, name, codec=codec, prepare=coarse).findings] == ["frozen"]
+    assert found(scan([photo] * 12)) == [("frozen", "warning", 0)]
+
+
 def test_a_still_shot_with_sensor_noise_is_only_a_warning_and_a_brief_one_passes(scan):
-    noise = np.random.default_rng(0).integers(0, 12, (48, *BLACK.shape), np.uint8)
-    frames = [cv2.add(cartoon(0), grain) for grain in noise]
+    grains = np.random.default_rng(0).integers(0, 12, (48, *BLACK.shape), np.uint8)
+    frames = [cv2.add(cartoon(0), grain) for grain in grains]
     assert found(scan(frames, "a.mkv", codec="ffv1")) == [("frozen", "warning", 0)]
     assert found(scan(frames[:12], "a.mkv", codec="ffv1")) == []
 

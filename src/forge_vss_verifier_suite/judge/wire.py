@@ -49,7 +49,7 @@ class _Block(BaseModel):
 class _Message(BaseModel):
     content: str | list[_Block] | None = None
     refusal: str | None = None
-    reasoning: Any = Field(None, validation_alias=AliasChoices("reasoning", "reasoning_content"))
+    reasoning: Any = Field(default=None, validation_alias=AliasChoices("reasoning", "reasoning_content"))
 
 
 class _Choice(BaseModel):

@@ -2,7 +2,7 @@
 
 import io
 import struct
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, cast
 
 import av
 from av.container import InputContainer
@@ -20,11 +20,18 @@ _ANY_METADATA: dict[str, Any] = (
 """Tags need not be valid text. PyAV 19 allows that by itself, and no longer has the option."""
 _PLAYLIST_MARKS = (b"#EXTM3U", b"ffconcat", b"<MPD", b"[playlist]", b"file '")
 _TS_PACKET = 188
+_EBML_HEADER = b"\x1a\x45\xdf\xa3"
+_SEGMENT = b"\x18\x53\x80\x67"
 _MP4_BOXES = (b"ftyp", b"moov", b"mdat", b"moof", b"free", b"wide")
 
 
 def unreadable(message: str) -> MediaError:
     return MediaError("video_unreadable", message)
+
+
+def is_common_container(start: bytes) -> bool:
+    """By its first bytes: MP4, MOV, WebM, MKV or AVI."""
+    return start[4:8] in _MP4_BOXES or start[:4] == _EBML_HEADER or start[8:12] == b"AVI "
 
 
 def open_container(file: BinaryIO) -> InputContainer:
@@ -34,7 +41,7 @@ def open_container(file: BinaryIO) -> InputContainer:
     file.seek(0)
     allowed = {"format_whitelist": f"{VIDEO_FORMATS},{AUDIO_FORMATS}", "protocol_whitelist": "none"}
     try:
-        return av.open(file, "r", container_options=allowed, **_ANY_METADATA)
+        return cast(InputContainer, av.open(file, "r", container_options=allowed, **_ANY_METADATA))
     except (av.FFmpegError, OSError):
         file.seek(0)
         start = file.read(512)
@@ -58,13 +65,26 @@ def _declared_length(file: BinaryIO, length: int) -> int:
     if start[:4] == b"RIFF" and start[8:12] == b"AVI ":
         size = int.from_bytes(start[4:8], "little")
         return 0 if size == 0xFFFFFFFF else 8 + size
-    if start[:4] == b"\x1a\x45\xdf\xa3" and (segment := start.partition(b"\x18\x53\x80\x67")[2]):
-        # An EBML number: leading zeros give its width, and all ones mean "unknown", as in a live recording.
-        width = 9 - segment[0].bit_length()
-        unknown = (1 << 7 * width) - 1
-        size = int.from_bytes(segment[:width]) & unknown
-        return 0 if size == unknown else len(start) - len(segment) + width + size
-    return 0
+    return _end_of_elements(file, length) if start[:4] == _EBML_HEADER else 0
+
+
+def _end_of_elements(file: BinaryIO, length: int) -> int:
+    """Of WebM and Matroska. A live recording leaves sizes open, and then the elements within have theirs."""
+    end = 0
+    while end < length:
+        file.seek(end)
+        head = file.read(12).ljust(12, b"\x80")
+        # An id and a size, each as wide as its leading zeros say. A size of all ones is open.
+        id_width = 9 - head[0].bit_length()
+        width = 9 - head[id_width].bit_length()
+        if id_width > 4 or width > 8:
+            break
+        all_ones = (1 << 7 * width) - 1
+        size = int.from_bytes(head[id_width : id_width + width]) & all_ones
+        end += id_width + width + (0 if size == all_ones else size)
+        if head[:4] == _SEGMENT and size != all_ones:
+            break
+    return end
 
 
 def _end_of_boxes(file: BinaryIO, length: int) -> int:

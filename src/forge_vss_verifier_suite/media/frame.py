@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any, NamedTuple
 
+import cv2
 import numpy as np
 from av import VideoFormat, VideoFrame
 from av.video.reformatter import ColorPrimaries, ColorTrc, Interpolation, VideoReformatter
@@ -35,6 +36,15 @@ class Planes(NamedTuple):
     channels: list[NDArray[Any]]
     step: int
     """How many of their units make one level of 255."""
+
+    def size_within(self, long_side: int) -> Size:
+        size = Size(*self.channels[0].shape[::-1])
+        return fit(size, min(long_side, max(size)))
+
+    def luma(self, size: Size) -> NDArray[Any]:
+        """The brightness in 8 bits, scaled to `size`."""
+        scaled = cv2.resize(self.channels[0], size, interpolation=cv2.INTER_AREA)
+        return cv2.convertScaleAbs(scaled, alpha=1 / self.step)
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,6 +1,8 @@
 """Any ordinary video or animation to frames with true timestamps."""
 
+import io
 import os
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
@@ -13,26 +15,50 @@ from av.video.reformatter import VideoReformatter
 from PIL import Image, ImageSequence
 
 from ..domain.errors import MediaError
-from .containers import open_container, unreadable
+from .containers import is_common_container, open_container, unreadable
 from .display import Raster
 from .files import open_file, sha256_of
 from .frame import Frame
 from .stills import open_with_pillow
 
 MAX_FRAME_PIXELS = 8192 * 8192
-HEIF_MARKS = (b"ftypheic", b"ftypheix", b"ftypmif1")
+"""Above 8K video. A damaged header can ask for any amount of memory."""
+ANIMATION_FORMATS = ("GIF", "WEBP", "PNG", "AVIF")
+_HEIF = re.compile(b"ftyp(hei[cxms]|mif1|avif)")
 SEEK_BEYOND_S = 10
 """A seek decodes again from a key frame, and those are often this far apart."""
 ROUNDING_S = 0.0006
 """Results give times in milliseconds, and such a time must find its frame again."""
 
+CLIP_SUFFIXES = frozenset(
+    (
+        ".mp4",
+        ".m4v",
+        ".mov",
+        ".webm",
+        ".mkv",
+        ".avi",
+        ".mpg",
+        ".mpeg",
+        ".mts",
+        ".m2ts",
+        ".flv",
+        ".ogv",
+        ".wmv",
+    )
+)
+"""For finding videos in a folder. Animations have the suffixes of pictures."""
+
 VideoPath = str | os.PathLike[str]
+VideoSource = VideoPath | bytes
 
 
 class Clip(ABC):
     """Times are in seconds from the start, as a player shows them. Reading may raise `MediaError`."""
 
     stated_duration_s: float | None = None
+    sound_end_s = 0.0
+    """Known once every frame has been read."""
     _can_seek = False
 
     def __init__(self, file: BinaryIO) -> None:
@@ -107,7 +133,13 @@ class _Movie(Clip):
             # The index goes by decoding time, which runs a little ahead of showing time.
             container.seek(round((origin_s + time_s - 1) / tick_s), stream=stream)
         previous_s = -usual_s
-        for packet in container.demux(stream):
+        for packet in container.demux(stream, *container.streams.audio):
+            if packet.stream is not stream:
+                if packet.pts is not None and packet.time_base is not None:
+                    tick = packet.time_base
+                    end_s = (packet.pts + (packet.duration or 0)) * tick.numerator / tick.denominator
+                    self.sound_end_s = max(self.sound_end_s, end_s - origin_s)
+                continue
             for decoded in packet.decode():
                 stamp = decoded.pts if timed else None
                 shown_s = previous_s + usual_s if stamp is None else stamp * tick_s - origin_s
@@ -145,12 +177,12 @@ class _Animation(Clip):
 
 
 @contextmanager
-def open_clip(path: VideoPath) -> Iterator[Clip]:
+def open_clip(source: VideoSource) -> Iterator[Clip]:
     """Raises `MediaError`: `video_unreadable`, `video_too_large`, or `video_is_still` for a picture."""
     with ExitStack() as stack:
-        file = stack.enter_context(open_file(path, "video_unreadable"))
+        file = stack.enter_context(_opened(source))
         with _decoding():
-            if file.read(12)[4:] in HEIF_MARKS:
+            if _HEIF.match(file.read(12), 4):
                 raise _still()  # FFmpeg would take its first tile for a video.
             image = open_with_pillow(file)
             clip = _Movie(file, stack) if image is None else _Animation(file, image)
@@ -160,6 +192,27 @@ def open_clip(path: VideoPath) -> Iterator[Clip]:
             raise unreadable(
                 f"The frames cannot be converted ({error.strerror}). Save it as H.264."
             ) from error
+
+
+def is_clip(source: VideoSource) -> bool:
+    """Whether this holds a video or an animation of several frames, even a damaged one."""
+    try:
+        with _opened(source) as file, _decoding():
+            start = file.read(512)
+            if (image := open_with_pillow(file)) is not None:
+                return image.format in ANIMATION_FORMATS and _is_animated(image)
+            if _HEIF.match(start, 4):
+                return False
+            if is_common_container(start):
+                return True
+            with open_container(file) as container:
+                return bool(container.streams.video)
+    except MediaError:
+        return False
+
+
+def _opened(source: VideoSource) -> BinaryIO:
+    return io.BytesIO(source) if isinstance(source, bytes) else open_file(source, "video_unreadable")
 
 
 def _is_animated(image: Image.Image) -> bool:

@@ -5,42 +5,43 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from .findings import Finding
-from .glance import Glance
+from .thumbnail import FAINT_LEVELS, Thumbnail
 
 RAMP_FRAMES = 4
-FAINT_LEVELS = 32
+"""Enough to see a fade that is animated on threes."""
 RAMP_GROWTH = 1.5
+"""Counted from a blank, the second frame of a fade is twice as far as the first. After a cut it is as far."""
 LEADER_S = 1.0
 """A clip may open or close on a blank this long by design, so that is only a warning."""
 
 
 @dataclass
 class _Run:
-    first: Glance
-    last: Glance
-    before: list[Glance]
+    first: Thumbnail
+    last: Thumbnail
+    before: list[Thumbnail]
     """Nearest first, as `after` is."""
-    after: list[Glance] = field(default_factory=list)
+    after: list[Thumbnail] = field(default_factory=list)
 
 
 class Blanks:
     def __init__(self) -> None:
-        self._recent: deque[Glance] = deque(maxlen=RAMP_FRAMES)
+        self._recent: deque[Thumbnail] = deque(maxlen=RAMP_FRAMES)
         self._run: _Run | None = None
 
-    def see(self, glance: Glance) -> Iterator[Finding]:
+    def see(self, thumbnail: Thumbnail) -> Iterator[Finding]:
         run = self._run
-        if run and run.after and (glance.blank or len(run.after) == RAMP_FRAMES):
+        if run and run.after and (thumbnail.blank or len(run.after) == RAMP_FRAMES):
             yield from self.finish()
             run = None
-        if not glance.blank:
-            self._recent.append(glance)
+        if not thumbnail.blank:
+            self._recent.append(thumbnail)
             if run:
-                run.after.append(glance)
+                run.after.append(thumbnail)
         elif run:
-            run.last = glance
+            run.last = thumbnail
         else:
-            self._run = _Run(glance, glance, list(reversed(self._recent)))
+            self._run = _Run(thumbnail, thumbnail, list(reversed(self._recent)))
             self._recent.clear()
 
     def finish(self) -> Iterator[Finding]:
@@ -65,7 +66,7 @@ class Blanks:
         )
 
 
-def _fades(blank: Glance, outwards: Sequence[Glance], lone: bool) -> bool:
+def _fades(blank: Thumbnail, outwards: Sequence[Thumbnail], lone: bool) -> bool:
     """Whether the picture on one side of a blank frame draws near to it by degrees."""
     if not outwards:
         return False
@@ -74,7 +75,7 @@ def _fades(blank: Glance, outwards: Sequence[Glance], lone: bool) -> bool:
     nearest, *further = outwards
     # Beside a lone blank, a cut to a brighter shot is likelier than a figure that walks off an empty stage.
     return any(
-        glance.distance(blank) >= RAMP_GROWTH * nearest.distance(blank)
-        and (not lone or glance.resembles(nearest))
-        for glance in further
+        thumbnail.distance(blank) >= RAMP_GROWTH * nearest.distance(blank)
+        and (not lone or thumbnail.resembles(nearest))
+        for thumbnail in further
     )

@@ -1,8 +1,8 @@
-"""One pass over every frame, and the choice of the few that get a closer look."""
+"""One pass over every frame, and the choice of the few that are checked more closely."""
 
 from array import array
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,14 +12,20 @@ from ..domain.geometry import Size
 from ..domain.video import SampleRecord
 from ..media.video import ROUNDING_S, Clip
 from .blanks import Blanks
+from .dropouts import Dropouts
 from .findings import Finding
 from .flashes import Flashes
 from .freezes import Freezes
-from .glance import Glance
+from .noise import Noise
+from .thumbnail import Thumbnail
 
 MAX_LISTED = 20
 """Of each type and severity. A strobe would otherwise give a finding for every frame."""
 PROGRESS_FRAMES = 16
+SOUND_TAIL_S = 1.0
+"""Sound often runs on by a fraction of a second, since it is coded in packets and trimmed apart."""
+BROKEN = ("blank_frames", "dropout", "noise_frames")
+"""Types of finding whose frames do not show the scene."""
 
 
 @dataclass(frozen=True)
@@ -30,11 +36,12 @@ class Scan:
     times_s: NDArray[np.float64]
     blank: NDArray[np.bool_]
     suspects_s: list[float]
-    """The times of the frames that most need a look, the worst first."""
+    """The times of the frames that most need checking, the worst first."""
 
     def choose(self, count: int) -> list[SampleRecord]:
         """`count` different frames, or all if there are fewer: the suspects, and the rest spread out."""
         found = np.searchsorted(self.times_s, np.array(self.suspects_s) - ROUNDING_S)
+        found = found.clip(max=len(self.times_s) - 1)
         suspects = list(dict.fromkeys(map(int, found)))[:count]
         chosen = list(suspects)
         spread = min(count, len(self.times_s)) - len(suspects)
@@ -52,8 +59,8 @@ class Scan:
 def scan_clip(
     clip: Clip, *, max_hold_s: float | None = None, progress: Callable[[float], None] | None = None
 ) -> Scan:
-    """Find blank, flashing and frozen frames. `progress` is told the time reached in the clip."""
-    blanks, flashes, freezes = Blanks(), Flashes(), Freezes(max_hold_s)
+    """Find broken, flashing and frozen frames. `progress` is told the time reached in the clip."""
+    blanks, dropouts, noise, flashes, freezes = Blanks(), Dropouts(), Noise(), Flashes(), Freezes(max_hold_s)
     times_s, blank = array("d"), bytearray()
     findings: list[Finding] = []
     totals: Counter[tuple[str | None, str]] = Counter()
@@ -64,25 +71,53 @@ def scan_clip(
             if totals[finding.type, finding.severity] <= MAX_LISTED:
                 findings.append(finding)
 
-    glance = None
+    thumbnail = None
     for index, frame in enumerate(clip.frames()):
         if index == 0:
             size = frame.size
         planes = frame.planes()
-        glance = Glance(index, frame, planes, glance)
-        times_s.append(glance.time_s)
-        blank.append(glance.blank)
-        keep(blanks.see(glance))
-        keep(flashes.see(glance))
-        freezes.see(glance, planes)
+        thumbnail = Thumbnail(index, frame, planes, thumbnail)
+        times_s.append(thumbnail.time_s)
+        blank.append(thumbnail.blank)
+        keep(blanks.see(thumbnail))
+        keep(dropouts.see(thumbnail, planes))
+        keep(noise.see(thumbnail, planes))
+        keep(flashes.see(thumbnail))
+        freezes.see(thumbnail, planes)
         if progress and index % PROGRESS_FRAMES == 0:
-            progress(glance.time_s)
-    assert glance is not None
-    keep((*blanks.finish(), *flashes.finish(), *freezes.finish(glance)))
+            progress(thumbnail.time_s)
+    assert thumbnail is not None
+    keep((*blanks.finish(), *dropouts.finish(), *noise.finish(), *flashes.finish()))
+    keep((*freezes.finish(thumbnail), *_missing_end(thumbnail.end_s, clip.sound_end_s, max_hold_s)))
+    unlisted = totals.total() - len(findings)
 
+    errors = [finding for finding in findings if finding.severity == "error"]
+    findings = [f for f in findings if not any(_explains(error, f) for error in errors)]
     findings.sort(key=lambda finding: finding.time_s or 0)
     worst_first = sorted(findings, key=lambda finding: finding.severity != "error")
     suspects_s = [t for t in (*(finding.time_s for finding in worst_first), flashes.blip_s) if t is not None]
-    if unlisted := totals.total() - len(findings):
+    if unlisted:
         findings.append(Finding("info", "video", f"{unlisted:,} more findings like these are not listed."))
-    return Scan(findings, size, glance.end_s, np.array(times_s), np.array(blank, bool), suspects_s)
+    return Scan(findings, size, thumbnail.end_s, np.array(times_s), np.array(blank, bool), suspects_s)
+
+
+def _explains(error: Finding, flash: Finding) -> bool:
+    """Brief noise is a flash too, and the sound frames between a fault and the clip's end look like one."""
+    if flash.type != "flash_frame":
+        return False
+    if flash.severity == "warning" and (flash.time_s == error.end_s or flash.end_s == error.time_s):
+        return True
+    return error.type in BROKEN and flash.time_s == error.time_s
+
+
+def _missing_end(picture_s: float, sound_s: float, max_hold_s: float | None) -> Iterator[Finding]:
+    """A player holds the last frame while the sound goes on."""
+    if (tail_s := sound_s - picture_s) > max(SOUND_TAIL_S, max_hold_s or 0):
+        yield Finding.at(
+            picture_s,
+            sound_s,
+            "error" if tail_s > picture_s else "warning",
+            "picture_ends_early",
+            f"The picture ends {tail_s:.1f} s before the sound.",
+            fix="Render the missing frames or trim the sound. If it is meant, allow it with --max-hold.",
+        )

@@ -55,9 +55,12 @@ class Coordinates:
             raise UnreadableReply("a point lies outside the picture")
         return point
 
+    def uncut(self, values: Sequence[float]) -> Box:
+        return Box(*self._point(values[:2]), *self._point(values[2:]))
+
     def box(self, values: Sequence[float]) -> Box:
         """Cut to the picture. A box that is mostly outside it was invented, or is in other units."""
-        box = Box(*self._point(values[:2]), *self._point(values[2:]))
+        box = self.uncut(values)
         # With all four numbers at 1 or less, the model is giving fractions.
         if box.width <= 0 or box.height <= 0 or max(values) * SIDE / self.hosted.box_scale <= 1:
             raise UnreadableReply("a box is empty or inside out; `vss models --check` tests the convention")
