@@ -22,6 +22,8 @@ MARK_PERCENT = 10
 """How much of the picture logos and subtitles may cover."""
 MARK_SIDE = 640
 """Small type still shows at this size."""
+EDGE_STRENGTH, SHARED_EDGES = 0.1, 0.7
+"""Over a bright scene a mark's edges keep this much of their strength. By chance, under half would."""
 LEFT_SHARE = 0.4
 """A dropout is over once the picture has come back this far, as a share of the step that began it."""
 BRIEF_S = 1.0
@@ -108,4 +110,4 @@ def _share_a_mark(bare: Planes, full: Planes) -> bool:
     size = bare.size_within(MARK_SIDE)
     edges, others = (cv2.Laplacian(planes.luma(size), cv2.CV_32F) for planes in (bare, full))
     mark = abs(edges) > FAINT_LEVELS
-    return bool(mark.any()) and correlation(edges[mark][None], others[mark][None]) > SIMILAR
+    return bool(mark.any() and (others[mark] / edges[mark] > EDGE_STRENGTH).mean() > SHARED_EDGES)

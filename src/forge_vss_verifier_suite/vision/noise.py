@@ -46,7 +46,7 @@ class Noise:
         if not _is_shapeless(thumbnail):
             yield from self.finish()
             return
-        if self._run and thumbnail.sudden and not self._run.severity:
+        if self._run and thumbnail.sudden and thumbnail.index > 1 and not self._run.severity:
             self._run = None  # A cut from a texture may be a cut to noise.
         run = self._run = self._run or _Run(thumbnail, thumbnail)
         run.last = thumbnail
