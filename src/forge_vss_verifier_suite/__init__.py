@@ -21,15 +21,18 @@ if TYPE_CHECKING:
     from .domain.assertions import Claims as Claims
     from .domain.geometry import Box as Box
     from .domain.objects import Detection as Detection
+    from .domain.request import Request as Request
     from .domain.results import SuiteResult as SuiteResult
     from .domain.results import VerifierResult as VerifierResult
     from .integrations.ranking import best_of_n as best_of_n
     from .integrations.rewards import reward as reward
     from .judge.cassettes import Cassettes as Cassettes
+    from .media.embedded import embedded_prompt as embedded_prompt
     from .observe.objects.detector import Detector as Detector
     from .prompts import parse_prompt as parse_prompt
     from .prompts import read_prompt as read_prompt
     from .report.overlay import annotate as annotate
+    from .request import make_request as make_request
     from .suite.verifier import Verifier as Verifier
 
 # Loaded on first use, so that importing the package loads no model runtime.
@@ -41,12 +44,15 @@ _HOMES = {
     "Detection": "domain.objects",
     "Detector": "observe.objects.detector",
     "MemoryStore": "audit.store",
+    "Request": "domain.request",
     "SQLiteStore": "audit.store",
     "SuiteResult": "domain.results",
     "Verifier": "suite.verifier",
     "VerifierResult": "domain.results",
     "annotate": "report.overlay",
     "best_of_n": "integrations.ranking",
+    "embedded_prompt": "media.embedded",
+    "make_request": "request",
     "parse_prompt": "prompts",
     "read_prompt": "prompts",
     "reward": "integrations.rewards",

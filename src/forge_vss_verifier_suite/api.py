@@ -6,10 +6,7 @@
 
 from __future__ import annotations
 
-import os
-import threading
 from collections.abc import Sequence
-from functools import lru_cache
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -18,40 +15,38 @@ if TYPE_CHECKING:
     from .media.image import ImageSource
     from .suite.verifier import Verifier
 
-_SETTINGS = ("VSS_BACKEND", "VSS_CACHE", "VSS_HOME", "VSS_MODELS", "VSS_WEIGHTS")
-_building: dict[int, threading.Lock] = {}  # By process, since a fork copies a held lock.
 
+def _shared() -> Verifier:
+    from .suite.verifier import default_verifier  # Only now, since it loads the model runtime.
 
-def default_verifier() -> Verifier:
-    """The shared `Verifier`. A change to the environment's settings gives a new one."""
-    with _building.setdefault(os.getpid(), threading.Lock()):
-        return _verifier_for(tuple(map(os.environ.get, _SETTINGS)))
-
-
-@lru_cache(maxsize=1)
-def _verifier_for(settings: tuple[str | None, ...]) -> Verifier:
-    from .suite.verifier import Verifier
-
-    return Verifier()
+    return default_verifier()
 
 
 def verify_count_containment(
     image_path: ImageSource,
     count_assertions: CountAssertions | None = None,
     containment_assertions: ContainmentAssertions | None = None,
+    *,
+    timeout_s: float = 30,
 ) -> VerifierResult:
     """Check counts, such as `{"birds": 5, "dogs": "2+"}`, and relations, such as `{"cat": "inside_box"}`."""
-    return default_verifier().verify_count_containment(image_path, count_assertions, containment_assertions)
+    return _shared().verify_count_containment(
+        image_path, count_assertions, containment_assertions, timeout_s=timeout_s
+    )
 
 
-def verify_perspective_depth(image_path: ImageSource, scene_type: str | None = None) -> VerifierResult:
+def verify_perspective_depth(
+    image_path: ImageSource, scene_type: str | None = None, *, timeout_s: float = 30
+) -> VerifierResult:
     """Check that one camera could have seen this. `scene_type`: indoor, outdoor, architectural, portrait."""
-    return default_verifier().verify_perspective_depth(image_path, scene_type)
+    return _shared().verify_perspective_depth(image_path, scene_type, timeout_s=timeout_s)
 
 
-def verify_shadow_light(image_path: ImageSource, light_source_count: int = 1) -> VerifierResult:
+def verify_shadow_light(
+    image_path: ImageSource, light_source_count: int = 1, *, timeout_s: float = 30
+) -> VerifierResult:
     """Check that at most `light_source_count` lights explain the cast shadows."""
-    return default_verifier().verify_shadow_light(image_path, light_source_count)
+    return _shared().verify_shadow_light(image_path, light_source_count, timeout_s=timeout_s)
 
 
 def verify_suite(
@@ -60,10 +55,17 @@ def verify_suite(
     containment_assertions: ContainmentAssertions | None = None,
     scene_type: str | None = None,
     light_source_count: int = 1,
+    *,
+    timeout_s: float = 30,
 ) -> SuiteResult:
     """Run the three verifiers in parallel and combine their verdicts."""
-    return default_verifier().verify_suite(
-        image_path, count_assertions, containment_assertions, scene_type, light_source_count
+    return _shared().verify_suite(
+        image_path,
+        count_assertions,
+        containment_assertions,
+        scene_type,
+        light_source_count,
+        timeout_s=timeout_s,
     )
 
 
@@ -74,4 +76,4 @@ def run_verifier_suite(
     timeout_s: float = 30,
 ) -> SuiteResult:
     """Run the named verifiers, or all three, against `assertions`: a VSS-1 ledger as a dict."""
-    return default_verifier().run_verifier_suite(image_path, assertions, verifiers, timeout_s)
+    return _shared().run_verifier_suite(image_path, assertions, verifiers, timeout_s)

@@ -24,7 +24,7 @@ PUBLIC = (
 
 @pytest.fixture(autouse=True)
 def _share_models(verifier, monkeypatch):
-    monkeypatch.setattr(vss.api, "default_verifier", lambda: verifier)
+    monkeypatch.setattr(vss.api, "_shared", lambda: verifier)
 
 
 @pytest.fixture(scope="module")

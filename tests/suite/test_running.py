@@ -10,7 +10,7 @@ from forge_vss_verifier_suite.domain.outcomes import Findings, failed, held, not
 from forge_vss_verifier_suite.judge.errors import CassetteMiss
 from forge_vss_verifier_suite.suite.running import VERIFIERS
 
-PICTURE = np.zeros((8, 8, 3), np.uint8)
+PICTURE = np.tri(32, dtype=np.uint8) * 255
 NOTHING = not_applicable("test", "Nothing to measure.")
 
 

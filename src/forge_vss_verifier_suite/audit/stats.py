@@ -22,11 +22,13 @@ class Stats(TypedDict):
     verifier_hard_violation_types: dict[str, int]
     verifier_soft_violation_types: dict[str, int]
     verifier_model_fallback_rate: float | None
-    """Of the calls that a hosted model answered, the share that needed a later rung."""
+    """Of the calls that a hosted model answered, the share that needed a fallback model."""
     constitutional_floor_compliance_rate: float | None
 
 
-def stats(links: Iterable[Link], *, since: datetime | None = None, session: str | None = None) -> Stats:
+def stats(
+    links: Iterable[Link], *, since: datetime | None = None, session: str | None = None, top: int | None = TOP
+) -> Stats:
     """Sum up a store's `links()`. A `since` without a zone is local time."""
     sessions: set[str] = set()
     verdicts = Counter(dict.fromkeys(map(str, reversed(WORST_FIRST)), 0))
@@ -44,9 +46,9 @@ def stats(links: Iterable[Link], *, since: datetime | None = None, session: str 
         latency_ms += result["latency_ms"]
         hard.update(_types(result, "hard_violations", "error"))
         soft.update(_types(result, "soft_violations", "warning"))
-        rungs = [part["model_fallback"] for part in verifier_results(result) if "model_fallback" in part]
-        hosted += bool(rungs)
-        fallbacks += any(rungs)
+        fell_back = [part["model_fallback"] for part in verifier_results(result) if "model_fallback" in part]
+        hosted += bool(fell_back)
+        fallbacks += any(fell_back)
         compliant += not broken_floors(link, receipt)
     calls = verdicts.total()
     return {
@@ -55,8 +57,8 @@ def stats(links: Iterable[Link], *, since: datetime | None = None, session: str 
         "verifier_calls_per_session": _ratio(calls, len(sessions)),
         "verifier_verdict_distribution": dict(verdicts),
         "verifier_avg_latency_ms": _ratio(latency_ms, calls),
-        "verifier_hard_violation_types": dict(hard.most_common(TOP)),
-        "verifier_soft_violation_types": dict(soft.most_common(TOP)),
+        "verifier_hard_violation_types": dict(hard.most_common(top)),
+        "verifier_soft_violation_types": dict(soft.most_common(top)),
         "verifier_model_fallback_rate": _ratio(fallbacks, hosted),
         "constitutional_floor_compliance_rate": _ratio(compliant, calls),
     }

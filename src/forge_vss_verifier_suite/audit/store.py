@@ -10,6 +10,7 @@ from typing import Any, Protocol
 
 import platformdirs
 
+from ..settings import Settings
 from .receipt import FORMAT_VERSION, ID_PREFIX, Json, Link, Receipt, ReceiptError, new_link
 
 BUSY_TIMEOUT_S = 60
@@ -74,7 +75,7 @@ class SQLiteStore:
     """
 
     def __init__(self, path: str | os.PathLike[str] | None = None) -> None:
-        home = os.environ.get("VSS_HOME") or platformdirs.user_data_dir("vss", appauthor=False)
+        home = Settings.from_environment().home or platformdirs.user_data_dir("vss", appauthor=False)
         self.path = Path(path or Path(home, "receipts.sqlite")).expanduser().absolute()
 
     def append(self, call: str, session: str, assertions: Json, result: Json) -> str:

@@ -1,7 +1,9 @@
 """The `vss` command. Subcommands import what they need when they run, so that help is instant."""
 
+import io
 import logging
 import pkgutil
+import sys
 from importlib import import_module
 from typing import Any, cast
 
@@ -49,3 +51,7 @@ def main() -> None:
 
     Exit status: 0 PASS, 1 FAIL, 2 wrong usage, 3 HOLD, 4 ERROR.
     """
+    # A console that cannot show a file's name must not turn a verdict into a crash.
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")

@@ -4,14 +4,20 @@ from __future__ import annotations
 
 import functools
 import json
+import textwrap
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, BinaryIO
 
 import click
 
 from ..report.text import printable
+
+if TYPE_CHECKING:
+    from ..domain.request import Request
+
+_MAX_LISTED = 300
 
 EXIT_STATUS = {"PASS": 0, "FAIL": 1, "HOLD": 3, "ERROR": 4}
 
@@ -61,6 +67,53 @@ def claim_options(command: Command) -> Command:
             "--lights", type=int, help="How many lights may cast shadows.  [default: the prompt's, or 1]"
         ),
     )
+
+
+def request_options(command: Command) -> Command:
+    """For a command with the argument `image`: all that can be asked of it, passed as `request`."""
+
+    @functools.wraps(command)
+    def with_request(image: Path, embedded: bool, ledger: BinaryIO | None, **rest: Any) -> Any:
+        from ..request import make_request
+
+        asked = {key: rest.pop(key) for key in ("claims", "prompt", "strict", "verifiers", "timeout_s")}
+        with wrong_usage():
+            request = make_request(
+                **asked, embedded_in=image if embedded else None, ledger=ledger and _ledger_in(ledger)
+            )
+        return command(image=image, request=request, **rest)
+
+    return _with_options(
+        with_request,
+        click.option("--prompt", help="Check the claims that can be read from this prompt."),
+        embedded_option,
+        strict_option,
+        claim_options,
+        click.option("--ledger", type=click.File("rb"), help="A VSS-1 ledger to check the picture against."),
+        only_option,
+        timeout_option,
+    )
+
+
+def _ledger_in(file: BinaryIO) -> object:
+    """Broken JSON and null become a stand-in, which is refused with a receipt like any other bad ledger."""
+    try:
+        value = json.load(file)
+    except (ValueError, RecursionError) as error:
+        click.echo(printable(f"{file.name} is not JSON: {error}"), err=True)
+        value = None
+    return "not a ledger" if value is None else value
+
+
+def echo_reading(request: Request, *, to_stderr: bool) -> None:
+    """How the request's prompt was read, if it has one."""
+    understood = request.understood or ("nothing, so no picture can pass by this prompt",)
+    rows = {"Understood": understood, "Advisory": request.advisory, "Not checked": request.not_checked}
+    for title, items in rows.items():
+        if request.prompted and items:
+            line = "; ".join(items)
+            shown = line if title == "Understood" else textwrap.shorten(line, _MAX_LISTED, placeholder="...")
+            click.echo(printable(f"{title}: {shown}"), err=to_stderr)
 
 
 def cassette_options(command: Command) -> Command:
@@ -118,6 +171,20 @@ def require_drawable(path: Path, source: Path) -> None:
         raise click.BadParameter("that would overwrite the input", param_hint="--annotate")
 
 
+strict_option = click.option(
+    "--strict", is_flag=True, help="Let a prompt's minor details move the verdict too."
+)
+embedded_option = click.option(
+    "--embedded", is_flag=True, help="Check the prompt that the file itself carries."
+)
+timeout_option = click.option(
+    "--timeout",
+    "timeout_s",
+    type=float,
+    default=30,
+    show_default=True,
+    help="Seconds until the answer is HOLD.",
+)
 only_option = click.option(
     "--only",
     "verifiers",

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+import math
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -95,6 +96,9 @@ class CountClaim:
     id: str = field(default="", compare=False)
     """Its check and its violations carry this. `Claims` gives one to each claim that has none."""
 
+    def __str__(self) -> str:
+        return f"{self.label.text}={self.count.to_json()}"
+
     def to_json(self) -> dict[str, Any]:
         return {
             "id": self.id,
@@ -121,6 +125,9 @@ class PairClaim:
     @property
     def expected(self) -> str:
         return f"{self.relation}_{self.target.text}"
+
+    def __str__(self) -> str:
+        return f"{self.subject.text}={self.expected}"
 
     def to_json(self) -> dict[str, Any]:
         return vars(self) | {"subject": self.subject.text, "target": self.target.text}
@@ -238,15 +245,38 @@ class Claims:
         paired = {label.noun for claim in self.pairs for label in (claim.subject, claim.target)}
         return tuple(sorted(paired | {claim.label.noun for claim in self.counts}))
 
+    def with_each(self, **changes: Any) -> Claims:
+        """These claims, with the same fields changed in every one."""
+        changed: dict[str, Any] = {
+            name: tuple(replace(claim, **changes) for claim in getattr(self, name)) for name in _ID_PREFIXES
+        }
+        return replace(self, **changed)
+
     def __add__(self, other: Claims) -> Claims:
-        """The claims of both, where a count in `other` replaces one of the same label."""
-        recounted = {claim.label: max(claim.count.low, 1) for claim in other.counts}
-        counts = tuple(claim for claim in self.counts if claim.label not in recounted)
-        relations = tuple(
-            replace(claim, subjects=min(claim.subjects, recounted.get(claim.subject, claim.subjects)))
-            for claim in self.relations
+        """The claims of both, where those of `other` win over any of these that they contradict."""
+        counts = {claim.label: claim.count for claim in other.counts}
+        related = {frozenset((claim.subject, claim.target)) for claim in other.relations}
+
+        def most(label: Label) -> float:
+            """How many `other` allows. A count of cats bounds the black cats too."""
+            bounds = (counts.get(wider) for wider in (label, replace(label, colour=None)))
+            return min((bound.high for bound in bounds if bound and bound.high is not None), default=math.inf)
+
+        def kept(claims: Sequence[RelationClaim]) -> tuple[RelationClaim, ...]:
+            return tuple(
+                replace(claim, subjects=int(min(claim.subjects, most(claim.subject))))
+                for claim in claims
+                if most(claim.subject) and most(claim.target)
+                if frozenset((claim.subject, claim.target)) not in related
+            )
+
+        own_counts = tuple(
+            claim if claim.count.low <= most(claim.label) else replace(claim, count=CountRange(1, None))
+            for claim in self.counts
+            if claim.label not in counts and most(claim.label)
         )
-        return replace(self, counts=counts, relations=relations) & other
+        relations, depth_relations = kept(self.relations), kept(self.depth_relations)
+        return replace(self, counts=own_counts, relations=relations, depth_relations=depth_relations) & other
 
     def __and__(self, other: Claims) -> Claims:
         """Every claim of both. A scene type or a number of lights that `other` states wins."""

@@ -1,11 +1,12 @@
 """The verifiers as tools of a Model Context Protocol server."""
 
-import base64
-import io
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 from importlib.metadata import version
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Annotated, Any, NotRequired
 
 import PIL.Image
@@ -13,11 +14,13 @@ from mcp.server.mcpserver import Image, MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import CallToolResult, ContentBlock, TextContent, ToolAnnotations
 from pydantic import Field, StrictInt
+from typing_extensions import TypedDict
 
 from .. import vision
-from ..domain.assertions import Claims, SceneType
+from ..domain.assertions import SceneType
 from ..domain.errors import ReportableError
-from ..domain.results import SuiteResult, VerifierName
+from ..domain.request import DEFAULT_TIMEOUT_S
+from ..domain.results import SuiteResult
 from ..domain.video import VideoResult
 from ..judge.errors import CassetteMiss
 from ..media.image import ImageSource
@@ -25,9 +28,23 @@ from ..report.contact_sheet import contact_sheet
 from ..report.overlay import annotate
 from ..report.summary import findings
 from ..suite.verifier import Verifier
-from .claims import with_prompt
+from .arguments import (
+    Counts,
+    Embedded,
+    ImageArguments,
+    Ledger,
+    Lights,
+    Prompt,
+    Relations,
+    Strict,
+    Timeout,
+    Verifiers,
+    decode_base64,
+    prompt_fields,
+)
 
 OVERLAY_SIDE = 1024
+KEPT_OVERLAYS = 100
 
 _INSTRUCTIONS = """\
 Checks pictures for wrong object counts, unmet spatial relations and impossible perspective or shadows, and \
@@ -35,22 +52,23 @@ videos for blank, flashing and frozen frames. PASS means that no violation was o
 something could not be decided or checked: do not report it as a pass."""
 
 _FilePath = Field(description="An absolute path on the machine that runs this server.")
-Counts = Annotated[
-    dict[str, StrictInt | str] | None,
-    Field(description='Label to number or range: {"birds": 5, "red car": "1+", "people": 0, "cups": "2-4"}.'),
-]
-Relations = Annotated[
-    dict[str, str | list[str]] | None,
-    Field(
-        description='Subject to <relation>_<target>: {"cat": "inside_box"}. The relations are inside, on, '
-        "supported_by, under, above, below, left_of, right_of, beside, behind and in_front_of."
-    ),
-]
-Prompt = Annotated[str | None, Field(description="A generator's prompt, from which further claims are read.")]
 Overlay = Annotated[bool, Field(description="Also return the picture with the evidence drawn on it.")]
 
 
-class ImageAnswer(SuiteResult):
+class _Shown(TypedDict):
+    """Some clients show the structured result alone, so it repeats what the other content says."""
+
+    summary: str
+    overlay_path: NotRequired[str]
+    """A JPEG file of the overlay, which lasts as long as the server."""
+
+
+class VideoAnswer(VideoResult, _Shown):
+    pass
+
+
+class ImageAnswer(SuiteResult, _Shown):
+    advisory: NotRequired[list[str]]
     understood: NotRequired[list[str]]
     not_checked: NotRequired[list[str]]
 
@@ -80,26 +98,33 @@ def create_server(verifier: Verifier) -> MCPServer[Any]:
         count_assertions: Counts = None,
         containment_assertions: Relations = None,
         prompt: Prompt = None,
-        ledger: Annotated[dict[str, Any] | None, Field(description="A VSS-1 assertion ledger.")] = None,
+        embedded: Embedded = False,
+        strict: Strict = False,
+        ledger: Ledger = None,
         scene_type: SceneType | None = None,
-        light_source_count: StrictInt = 1,
-        verifiers: Annotated[list[VerifierName] | None, Field(description="All three by default.")] = None,
+        light_source_count: Lights = None,
+        verifiers: Verifiers = None,
+        timeout_s: Timeout = DEFAULT_TIMEOUT_S,
         overlay: Overlay = True,
     ) -> Annotated[CallToolResult, ImageAnswer]:
         """Check one picture's object counts, spatial relations, perspective and shadows. Writes a receipt."""
         with _refusing():
             image = _image(image_path, image_base64)
-            stated = Claims.from_arguments(
-                count_assertions, containment_assertions, scene_type, light_source_count
-            )
-            claims, reading = with_prompt(prompt, stated)
-            result = verifier.run_verifier_suite(image, ledger, verifiers, also=claims)
+            request = ImageArguments(
+                count_assertions=count_assertions,
+                containment_assertions=containment_assertions,
+                prompt=prompt,
+                embedded=embedded,
+                strict=strict,
+                ledger=ledger,
+                scene_type=scene_type,
+                light_source_count=light_source_count,
+                verifiers=verifiers,
+                timeout_s=timeout_s,
+            ).to_request(image)
+            result = verifier.run(image, request)
             drawn = [annotate(image, result, long_side=OVERLAY_SIDE)] if overlay and result["image"] else []
-        read = (
-            {"understood": list(reading.understood), "not_checked": list(reading.not_checked)}
-            if reading
-            else {}
-        )
+        read = prompt_fields(request)
         lines = [f"{key.replace('_', ' ')}: {'; '.join(items) or 'nothing'}" for key, items in read.items()]
         return _answer({**result, **read}, [*findings(result), *lines], drawn)
 
@@ -113,7 +138,7 @@ def create_server(verifier: Verifier) -> MCPServer[Any]:
         ] = None,
         max_hold_s: Annotated[float | None, Field(description="The longest stillness that is meant.")] = None,
         overlay: Overlay = True,
-    ) -> Annotated[CallToolResult, VideoResult]:
+    ) -> Annotated[CallToolResult, VideoAnswer]:
         """Scan a video for blank, flashing and frozen frames, and check assertions in sampled frames."""
         with _refusing():
             path = Path(video_path).expanduser()
@@ -156,22 +181,26 @@ def _image(path: str | None, encoded: str | None) -> ImageSource:
         return Path(path).expanduser()
     if encoded is None or path is not None:
         raise ValueError("give either image_path or image_base64")
-    try:
-        return base64.b64decode(encoded.rpartition(",")[2])  # A data URL's header ends in a comma.
-    except ValueError as error:
-        raise ValueError(f"image_base64: {error}") from None
+    return decode_base64("image_base64", encoded)
 
 
-def _as_content(picture: PIL.Image.Image) -> ContentBlock:
-    file = io.BytesIO()
-    picture.convert("RGB").save(file, "JPEG", quality=85)
-    return Image(data=file.getvalue(), format="jpeg").to_image_content()
+@cache
+def _overlays() -> TemporaryDirectory[str]:
+    return TemporaryDirectory(prefix="vss-overlays-")
 
 
 def _answer(result: dict[str, Any], lines: list[str], drawn: list[PIL.Image.Image]) -> CallToolResult:
-    text = "\n".join([result["verdict"], *lines, f"receipt: {result['audit_receipt_id']}"])
+    summary = "\n".join([result["verdict"], *lines, f"receipt: {result['audit_receipt_id']}"])
+    content: list[ContentBlock] = [TextContent(type="text", text=summary)]
+    shown = _Shown(summary=summary)
+    for picture in drawn:
+        folder = Path(_overlays().name)
+        for old in sorted(folder.iterdir())[:-KEPT_OVERLAYS]:
+            old.unlink(missing_ok=True)
+        path = folder / f"{time.time_ns()}.jpg"
+        picture.convert("RGB").save(path, quality=85)
+        content.append(Image(path).to_image_content())
+        shown["overlay_path"] = str(path)
     return CallToolResult(
-        content=[TextContent(type="text", text=text), *map(_as_content, drawn)],
-        structured_content=result,
-        is_error=result["verdict"] == "ERROR",
+        content=content, structured_content={**shown, **result}, is_error=result["verdict"] == "ERROR"
     )

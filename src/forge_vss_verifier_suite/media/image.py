@@ -68,7 +68,7 @@ def _picture(still: Still, sha256: str | None = None) -> Picture:
             for band in still.raster.bands():
                 digest.update(band.tobytes())
         sha256 = digest.hexdigest()
-    return Picture(pixels, size, sha256, still.frames, still.frame_used)
+    return Picture(pixels, size, sha256, still.frames, still.frame_used, still.animated)
 
 
 @contextmanager

@@ -26,6 +26,8 @@ class Picture:
     sha256: str
     frames: int = 1
     frame_used: int = 0
+    animated: bool = False
+    """It is the first frame of a file that a viewer would play."""
 
     def scaled(self, long_side: int, *, multiple: int = 1) -> Pixels:
         """The pixels with their long side at `long_side`, each side rounded to a multiple."""

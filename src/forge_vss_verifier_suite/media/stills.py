@@ -1,9 +1,10 @@
 """Image files, each by the decoder that needs least memory for it."""
 
 import importlib
+import io
 import struct
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, BinaryIO, cast
 
 from PIL import ExifTags, Image, ImageFile
@@ -28,6 +29,8 @@ PLUGINS = {
 }
 """Raster formats only: some of Pillow's other plugins run external programs on the file."""
 
+_ORIENTING_TEXT = (b"XML:com.adobe.xmp", b"Raw profile type exif")
+
 LARGE_PIXELS = 16_000_000
 """Pillow takes 16 bytes a pixel to decode WebP and 9 for AVIF. Above this size FFmpeg does it in 2 to 4."""
 
@@ -39,6 +42,7 @@ class Still:
     """As stored. The decoder may have reduced `raster`."""
     frames: int = 1
     frame_used: int = 0
+    animated: bool = False
 
     @classmethod
     def from_pillow(cls, image: Image.Image) -> "Still":
@@ -88,6 +92,9 @@ def open_with_pillow(file: BinaryIO) -> ImageFile.ImageFile | None:
 
 
 def read_still(file: BinaryIO) -> Still:
+    file.seek(0)
+    if file.read(4) == b"\x89PNG":
+        file = _without_compressed_text(file)
     try:
         image = open_with_pillow(file)
     except Image.DecompressionBombError:
@@ -114,7 +121,28 @@ def read_still(file: BinaryIO) -> Still:
         image.im = Image.new(image.mode, stored, None).im
     if image.info.get("default_image"):
         image.seek(1)  # An APNG's first picture may be a stand-in that viewers do not show.
-    return Still.from_pillow(image)
+    still = Still.from_pillow(image)
+    return replace(still, animated=image.format != "TIFF" and still.frames - still.frame_used > 1)
+
+
+def _without_compressed_text(png: BinaryIO) -> BinaryIO:
+    """Pillow refuses a PNG whose text, such as a workflow, unpacks to more than a megabyte."""
+    kept, start, at = [], 0, png.seek(8)
+    while len(head := png.read(8 + 32)) >= 8:
+        length, kind = struct.unpack_from(">I4s", head)
+        end = at + 12 + length
+        if kind in (b"zTXt", b"iTXt") and not head[8:].startswith(_ORIENTING_TEXT):
+            kept.append((start, at - start))
+            start = end
+        at = png.seek(end)
+    if not kept:
+        png.seek(0)
+        return png
+    parts = []
+    for offset, length in (*kept, (start, -1)):
+        png.seek(offset)
+        parts.append(png.read(length))
+    return io.BytesIO(b"".join(parts))
 
 
 def _read_heif(file: BinaryIO) -> Still:
