@@ -48,6 +48,19 @@ def test_counts_are_checked_in_the_sampled_frames(clip):
     assert json.loads(run.stdout)["samples"][0]["objects"]["checks"][0]["entity"] == "elephants"
 
 
+@pytest.mark.parametrize("asked", [("--prompt", "three elephants", "--strict"), ("--embedded",)])
+def test_a_prompt_that_is_unmet_or_missing_is_no_pass(clip, asked):
+    run = vss("video", clip, *asked, "--frames", 1, "--timeout", 300, "--json")
+    assert run.exit_code in (1, 3)
+    assert json.loads(run.stdout)["score"] < 0.8
+
+
+def test_models_may_name_the_judge_while_counting_stays_local(clip, server):
+    server.play('{"issues": []}')
+    run = vss("video", clip, "--judge", "--models", "anthropic:m", "--count", "cats=0", "--frames", 1)
+    assert (run.exit_code, server.models) == (0, ["m"])
+
+
 def test_a_bad_file_exits_4(tmp_path):
     run = vss("video", tmp_path / "missing.mp4")
     assert run.exit_code == 4

@@ -4,7 +4,7 @@ from typing import Literal, NotRequired
 
 from typing_extensions import TypedDict
 
-from .results import Verdict, VerifierResult
+from .results import Check, Unchecked, Verdict, VerifierResult
 
 Severity = Literal["info", "warning", "error"]
 VideoCheck = Literal["scan", "objects", "judge"]
@@ -41,7 +41,15 @@ class VideoResult(TypedDict):
     format_version: Literal[1]
     verdict: Verdict
     passed: bool
-    video_path: str
+    score: NotRequired[float]
+    """From 0 to 1, as a picture's. Results of version 0.1 lack it, and the next three."""
+    checks: NotRequired[list[Check]]
+    """One for each claim, judged over the sampled frames together."""
+    unchecked: NotRequired[list[Unchecked]]
+    fingerprint: NotRequired[str | None]
+    """Of the `Verifier`, where the call had one."""
+    video_path: str | None
+    """None for a clip that was passed as bytes."""
     video_sha256: str | None
     video: VideoRecord | None
     checked: list[VideoCheck]

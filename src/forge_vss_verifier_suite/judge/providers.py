@@ -7,6 +7,8 @@ from importlib.util import find_spec
 from typing import Literal
 from urllib.parse import urlsplit
 
+from ..settings import Settings
+
 _ADDRESS = re.compile(r"https?://([^\s/@\[\]]+@)?([\w.-]+|\[[\da-f:.]+\])(:\d+)?(/|\Z)", re.IGNORECASE)
 _MULE_SITES = {"mulerouter": "https://api.mulerouter.ai", "mulerun": "https://api.mulerun.com"}
 
@@ -62,6 +64,8 @@ class Provider:
 
 
 def _setting(variable: str) -> str:
+    if variable.startswith("VSS_"):
+        return getattr(Settings.from_environment(), variable.removeprefix("VSS_").lower()) or ""
     return os.environ.get(variable, "").strip()
 
 

@@ -6,7 +6,7 @@ import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
-from typing import BinaryIO
+from typing import BinaryIO, cast
 
 import av
 from av.container import InputContainer
@@ -140,7 +140,7 @@ class _Movie(Clip):
                     end_s = (packet.pts + (packet.duration or 0)) * tick.numerator / tick.denominator
                     self.sound_end_s = max(self.sound_end_s, end_s - origin_s)
                 continue
-            for decoded in packet.decode():
+            for decoded in cast(list[av.VideoFrame], packet.decode()):
                 stamp = decoded.pts if timed else None
                 shown_s = previous_s + usual_s if stamp is None else stamp * tick_s - origin_s
                 previous_s = max(shown_s, previous_s, 0)

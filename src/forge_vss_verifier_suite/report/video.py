@@ -39,12 +39,15 @@ def _coverage(result: VideoResult) -> list[tuple[str, str]]:
     if (video := result["video"]) is None:
         return []
     extent = f"{video['width']} x {video['height']}, {seconds(video['duration_s'])}"
-    times = ", ".join(seconds(sample["time_s"]) for sample in result["samples"])
-    lines = [("checked", f"{plural(video['frames'], 'frame')} ({extent}) for blanks, flashes and freezes.")]
-    if "objects" in result["checked"]:
-        lines.append(("checked", f"Counts and relations at {times}."))
+    lines = [
+        ("checked", f"{plural(video['frames'], 'frame')} ({extent}) for broken, flashing and frozen ones.")
+    ]
+    for check in result.get("checks", ()):
+        lines.append(("advisory" if check.get("advisory") else "checked", check["message"]))
     if "judge" in result["checked"]:
-        lines.append(("checked", f"The frames at {times}, by {result['models'][-1]}."))
-    if len(lines) == 1:
-        lines.append(("not checked", "What the frames show: that takes --count, --relation or --judge."))
+        lines.append(("checked", f"The sampled frames, by {result['models'][-1]}."))
+    if len(lines) == 1 and not result.get("unchecked"):
+        lines.append(
+            ("not checked", "What the frames show: that takes --prompt, --count, --relation or --judge.")
+        )
     return lines

@@ -1,4 +1,4 @@
-"""Verify rendered video: a local scan of every frame, and a vision-language model's look at a few."""
+"""Verify rendered video: a scan of every frame, claims in a few, and a hosted model's review."""
 
 from ..domain.video import Severity
 from ..judge.errors import CassetteMiss, VisionJudgeError
@@ -11,12 +11,12 @@ from ..judge.seam import (
     judge_key,
 )
 from .faces import judge_emotion, judge_legibility
-from .findings import Finding, VerificationReport
+from .findings import Finding, VerificationReport, VideoReport
 from .issues import parse_issues
 from .prompts import DEFAULT_LABELS, FOOTAGE_PROMPT, emotion_prompt, legibility_prompt
 from .reviewer import VisionLMVerifier
 from .strips import frame_strip
-from .video import VideoReport, verify_video
+from .video import verify_video
 
 FAILURE_SEVERITY: Severity = "warning"
 """For a check that was configured and gave no verdict. Assign `"error"` to make an outage fail a render."""

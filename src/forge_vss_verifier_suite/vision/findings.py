@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-from dataclasses import KW_ONLY, dataclass, field
-from typing import Any, get_args
+from dataclasses import KW_ONLY, asdict, dataclass, field
+from typing import Any, cast, get_args
 
-from ..domain.results import Verdict
-from ..domain.video import Severity, VideoCheck, seconds
+from ..domain.results import FORMAT_VERSION, Check, Unchecked, Verdict
+from ..domain.video import SampleRecord, Severity, VideoCheck, VideoRecord, VideoResult, seconds
 
 SKIPPED = "skipped"
 UNANSWERED = ("judge_failed", "frame_unchecked")
 """Types of finding that say a check gave no answer. Whatever their severity, no fault was observed."""
-FATAL = ("video_unreadable", "video_too_large", "video_is_still", "receipt_unwritten")
+FATAL = ("video_unreadable", "video_too_large", "video_is_still", "request_unreadable", "receipt_unwritten")
 
 
 @dataclass(frozen=True)
@@ -91,6 +91,36 @@ class VerificationReport:
         if any(severity != "info" or kind in UNANSWERED for severity, kind in kinds):
             return "HOLD"
         return "HOLD" if ("info", SKIPPED) in kinds and not self.checked else "PASS"
+
+
+@dataclass(kw_only=True)
+class VideoReport(VerificationReport):
+    """`VideoResult` explains the fields."""
+
+    video_path: str | None
+    video_sha256: str | None = None
+    video: VideoRecord | None = None
+    score: float = 0.0
+    checks: list[Check] = field(default_factory=list)
+    unchecked: list[Unchecked] = field(default_factory=list)
+    samples: list[SampleRecord] = field(default_factory=list)
+    models: list[str] = field(default_factory=list)
+    fingerprint: str | None = None
+    latency_ms: float = 0
+    audit_receipt_id: str | None = None
+    reason: str | None = None
+    message: str | None = None
+
+    def refuse(self, reason: str, message: str) -> None:
+        """Make the verdict ERROR."""
+        self.add(breakdown(reason if reason in FATAL else "request_unreadable", message))
+        self.reason, self.message, self.score = reason, message, 0.0
+
+    def to_json(self) -> VideoResult:
+        result = {"format_version": FORMAT_VERSION, "verdict": self.verdict, **asdict(self)}
+        if self.reason is None:
+            del result["reason"], result["message"]
+        return cast(VideoResult, result)
 
 
 def breakdown(type: str, description: str, fix: str | None = None) -> Finding:

@@ -4,6 +4,7 @@ from array import array
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -50,10 +51,22 @@ class Scan:
             cost = abs(self.times_s - self.duration_s * (part + 0.5) / spread) + self.blank * self.duration_s
             cost[chosen] = np.inf
             chosen.append(int(cost.argmin()))
-        return [
-            {"frame": index, "time_s": round(float(self.times_s[index]), 3), "suspect": index in suspects}
-            for index in sorted(chosen)
-        ]
+        return [self.sample(index, suspect=index in suspects) for index in sorted(chosen)]
+
+    def sample(self, index: int, *, suspect: bool = False) -> SampleRecord:
+        return {"frame": index, "time_s": round(float(self.times_s[index]), 3), "suspect": suspect}
+
+    @cached_property
+    def shows_scene(self) -> NDArray[np.bool_]:
+        """False for each frame that is blank, broken or a flash, and so says nothing about a claim."""
+        shows = ~self.blank
+        for found in self.findings:
+            if found.type in (*BROKEN, "flash_frame") and found.time_s is not None:
+                first, end = np.searchsorted(
+                    self.times_s, np.array([found.time_s, found.end_s or 0]) - ROUNDING_S
+                )
+                shows[first : max(end, first + 1)] = False
+        return shows
 
 
 def scan_clip(

@@ -10,7 +10,18 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from ..judging import file_argument, judge_settings, model_option
-from ..options import EXIT_STATUS, echo_json, json_option, require_drawable, verifier_options, wrong_usage
+from ..options import (
+    EXIT_STATUS,
+    echo_json,
+    echo_reading,
+    embedded_option,
+    json_option,
+    require_drawable,
+    strict_option,
+    timeout_option,
+    verifier_options,
+    wrong_usage,
+)
 
 if TYPE_CHECKING:
     from ...vision.video import Progress
@@ -18,11 +29,12 @@ if TYPE_CHECKING:
 
 @click.command("video")
 @file_argument
-@click.option("--count", multiple=True, metavar="LABEL=N", help="In every sampled frame: birds=5, dogs=2+.")
-@click.option(
-    "--relation", multiple=True, metavar="SUBJECT=RELATION_TARGET", help="Likewise: cat=inside_box."
-)
-@click.option("--frames", type=int, default=4, show_default=True, help="How many frames to sample.")
+@click.option("--prompt", help="Check the claims that can be read from this prompt.")
+@embedded_option
+@strict_option
+@click.option("--count", multiple=True, metavar="LABEL=N", help="birds=5, dogs=2+ or cars=2-4.")
+@click.option("--relation", multiple=True, metavar="SUBJECT=RELATION_TARGET", help="cat=inside_box.")
+@click.option("--frames", type=int, default=4, show_default=True, help="How many frames to sample at first.")
 @click.option("--max-hold", type=float, metavar="SECONDS", help="The longest stillness that is meant.")
 @click.option("--judge", is_flag=True, help="Upload the sampled frames for a vision model's paid review.")
 @model_option
@@ -37,10 +49,14 @@ if TYPE_CHECKING:
     type=click.Path(dir_okay=False, path_type=Path),
     help="Draw a contact sheet of the sampled and faulty frames into this image file.",
 )
+@timeout_option
 @verifier_options
 @json_option
 def command(
     file: Path,
+    prompt: str | None,
+    embedded: bool,
+    strict: bool,
     count: list[str],
     relation: list[str],
     frames: int,
@@ -51,12 +67,16 @@ def command(
     judge_prompt: str | None,
     max_tokens: int | None,
     annotate: Path | None,
+    timeout_s: float,
     settings: dict[str, Any],
     as_json: bool,
 ) -> None:
-    """Scan every frame of a clip for blanks, flashes and freezes, and check a few more closely."""
+    """Scan every frame of a clip for faults, and check what a few of them show."""
     from ... import vision
     from ...domain.assertions import Claims
+    from ...request import make_request
+    from ...settings import Settings
+    from ...vision.video import ClipOptions, needs_verifier, verify_clip
 
     if not judge and (model or footage or judge_prompt or max_tokens):
         raise click.UsageError("--model, --footage, --judge-prompt and --max-tokens need --judge")
@@ -64,27 +84,28 @@ def command(
         require_drawable(annotate, file)
     reviewer = verifier = None
     with wrong_usage():
-        claims = Claims.from_text(count, relation)
+        request = make_request(
+            Claims.from_text(count, relation),
+            prompt=prompt,
+            embedded_in=file if embedded else None,
+            strict=strict,
+            timeout_s=timeout_s,
+        )
         if judge:
             reviewer = vision.VisionLMVerifier(
                 **judge_settings(model, settings.get("cassettes"), settings.get("ladder")),
                 prompt=judge_prompt or (vision.FOOTAGE_PROMPT if footage else vision.DEFAULT_PROMPT),
                 max_tokens=max_tokens or vision.VisionLMVerifier.max_tokens,
             )
-        if claims.nouns:
+            if settings.get("backend", Settings.from_environment().backend) in (None, "local"):
+                settings.pop("ladder", None)  # It named the judge.
+        if needs_verifier(request):
             from ...suite.verifier import Verifier
 
             verifier = Verifier(**settings)
+        echo_reading(request, to_stderr=as_json)
         with _progress() as progress:
-            result = vision.verify_video(
-                file,
-                also=claims,
-                judge=reviewer,
-                frame_count=frames,
-                max_hold_s=max_hold,
-                verifier=verifier,
-                progress=progress,
-            ).to_json()
+            result = verify_clip(file, request, verifier, ClipOptions(reviewer, frames, max_hold, progress))
     if as_json:
         echo_json(result)
     else:
