@@ -9,6 +9,9 @@ from pathlib import Path
 
 import pytest
 
+from docs.write_commands import reference
+from forge_vss_verifier_suite.cli.options import EXIT_STATUS
+
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 BLOCK = re.compile(r"(<!-- needs:[^\n]*-->\s*)?^```(\w*)\n(.*?)^```", re.MULTILINE | re.DOTALL)
@@ -43,10 +46,21 @@ def test_python_examples_run(page, run, tmp_path):
 
 
 @pytest.mark.parametrize("page", [page for page in PAGES if commands(page)], ids=lambda page: page.name)
-def test_commands_reach_a_verdict(page, run):
+def test_commands_exit_as_their_comment_says(page, run):
+    """A command ends in a comment such as `# FAIL` unless it passes."""
     for command in commands(page):
+        meant = re.search(r"# (FAIL|HOLD|ERROR)\b", command)
         done = run(command, shell=True)
-        assert done.returncode in (0, 1, 3), (command, done.stdout, done.stderr)
+        assert done.returncode == EXIT_STATUS[meant[1] if meant else "PASS"], (
+            command,
+            done.stdout,
+            done.stderr,
+        )
+
+
+def test_the_command_reference_is_current():
+    written = (ROOT / "docs" / "commands.md").read_text(encoding="utf-8")
+    assert written == reference(), "run: python -m docs.write_commands"
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

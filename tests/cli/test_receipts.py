@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from forge_vss_verifier_suite import Verifier
+from forge_vss_verifier_suite import SQLiteStore, Verifier
 from tests.support.pictures import SquareDetector, lines_of, squares, vss
 
 
@@ -57,3 +57,23 @@ def test_an_empty_store_is_fine_and_a_damaged_one_is_an_error(command, tmp_path,
     (tmp_path / "receipts.sqlite").write_text("not a database " * 50)
     result = vss(*command.split())
     assert (result.exit_code, "Cannot read" in result.stderr) == (4, True)
+
+
+@pytest.mark.parametrize("damage", ["a row", "a page", "the end"])
+def test_an_export_gives_what_a_damaged_store_still_holds(tmp_path, monkeypatch, damage):
+    monkeypatch.setenv("VSS_HOME", str(tmp_path))
+    store = SQLiteStore()
+    ids = [store.append("suite", "s", {}, {"verdict": "PASS", "mark": f"<{n}>" * 200}) for n in range(60)]
+    data = bytearray(store.path.read_bytes())
+    at = data.index(b"<30>")
+    if damage == "a row":
+        data[at] = ord('"')
+    elif damage == "a page":
+        data[at - at % 4096 : at - at % 4096 + 4096] = bytes(4096)
+    else:
+        del data[-8192:]
+    store.path.write_bytes(data)
+    done = vss("receipts", "export")
+    exported = [json.loads(line)["id"] for line in done.stdout.splitlines()]
+    assert done.exit_code == 4 and "Left out" in done.stderr
+    assert 50 <= len(exported) < 60 and exported == [id for id in ids if id in exported]

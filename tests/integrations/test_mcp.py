@@ -50,6 +50,8 @@ def test_a_client_verifies_a_picture_and_fetches_its_receipt_over_stdio(examples
     }
     assert (answer.is_error, answer.structured_content["overall_verdict"]) == (False, "FAIL")
     assert answer.content[0].text.startswith("FAIL\n") and picture_in(answer).width == 1024
+    shown = answer.structured_content
+    assert shown["summary"] == answer.content[0].text
     assert receipt.structured_content["sha256"] == answer.structured_content["image_sha256"]
 
 
@@ -59,6 +61,11 @@ def test_a_picture_may_come_as_a_data_url_with_a_prompt(call, examples):
     result = answer.structured_content
     assert (result["verdict"], result["understood"], result["not_checked"]) == ("PASS", ["cat"], ["8k"])
     assert len(answer.content) == 1
+
+
+def test_the_structured_result_leads_to_the_overlay(call, examples):
+    answer = call("verify_image", image_path=str(examples / "cat.jpg"), verifiers=["count_containment"])
+    assert Image.open(answer.structured_content["overlay_path"]).tobytes() == picture_in(answer).tobytes()
 
 
 def test_a_ledger_is_checked(call, examples):

@@ -7,7 +7,9 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from forge_vss_verifier_suite import Box, Detection, MemoryStore, Verifier, best_of_n, reward
+from forge_vss_verifier_suite import Box, Detection, MemoryStore, SQLiteStore, Verifier, best_of_n, reward
+from forge_vss_verifier_suite.audit.receipt import ReceiptError
+from forge_vss_verifier_suite.domain.errors import SourceError
 
 OBJECTS = ["count_containment"]
 BROKEN, UNSURE = 99, 98
@@ -35,7 +37,7 @@ class Tensor:
 
 
 class GreyLevelDetector:
-    """Sees as many cats as the picture's grey level."""
+    """Sees as many cats as the grey level of the picture's first pixel."""
 
     name = "grey-level"
 
@@ -56,7 +58,9 @@ def counting():
 
 
 def greys(*levels):
-    return np.stack([np.full((80, 240, 3), level, np.uint8) for level in levels])
+    batch = np.stack([np.full((80, 240, 3), level, np.uint8) for level in levels])
+    batch[:, 70:] = 255
+    return batch
 
 
 def nchw(batch):
@@ -121,6 +125,18 @@ def test_the_prompt_stands_in_for_missing_metadata(counting, metadata):
 
 def test_a_prompt_with_no_claim_earns_no_full_reward(counting):
     assert reward(greys(3, 3), ["bliss, 8k", ""], verifier=counting)[0] == [0.5, 0.5]
+
+
+def test_a_store_that_keeps_no_receipt_stops_the_run(tmp_path):
+    (tmp_path / "file").touch()
+    verifier = Verifier(detector=GreyLevelDetector(), receipts=SQLiteStore(tmp_path / "file" / "receipts"))
+    with pytest.raises(ReceiptError, match="VSS_HOME"):
+        reward(greys(3), ["3 cats"], verifier=verifier)
+
+
+def test_missing_weights_stop_the_run(tmp_path, examples):
+    with pytest.raises(SourceError, match="vss models --download"):
+        reward([examples / "cat.jpg"], ["a cat"], verifier=Verifier(weights=tmp_path, receipts=MemoryStore()))
 
 
 def test_a_picture_of_nan_scores_zero_and_the_batch_goes_on(counting):

@@ -8,7 +8,7 @@ import zlib
 import numpy as np
 import pillow_heif
 import pytest
-from PIL import Image, ImageCms, ImageFile
+from PIL import Image, ImageCms, ImageFile, PngImagePlugin
 
 from forge_vss_verifier_suite.domain.errors import MediaError
 from forge_vss_verifier_suite.media import stills
@@ -249,3 +249,11 @@ def test_large_pictures_that_differ_in_one_pixel_have_different_hashes():
     second = first.copy()
     second[4, 4000, 0] = 1
     assert load_image(first).sha256 != load_image(second).sha256
+
+
+@pytest.mark.parametrize("add", ["add_text", "add_itxt"])
+def test_megabytes_of_compressed_text_change_nothing(add):
+    info, file, image = PngImagePlugin.PngInfo(), io.BytesIO(), Image.radial_gradient("L").convert("RGB")
+    getattr(info, add)("workflow", "node " * 1_000_000, zip=True)
+    image.save(file, "PNG", pnginfo=info)
+    assert np.array_equal(load_image(file.getvalue()).pixels, image)

@@ -170,7 +170,8 @@ def test_a_verifier_that_is_left_out_is_absent(examples):
     result = vss.run_verifier_suite(examples / "coffee.jpg", verifiers=["shadow_light"])
     assert list(result["verifier_results"]) == ["shadow_light"]
     result = vss.run_verifier_suite(examples / "coffee.jpg", ledger("dog", "inside", "cup"), ["shadow_light"])
-    assert result["assertions_left_out"] == 3
+    assert (result["verdict"], result["assertions_left_out"]) == ("HOLD", 3)
+    assert [entry["id"] for entry in result["unchecked"]] == ["count_1", "count_2", "assert_001"]
 
 
 @pytest.mark.parametrize("wrong", [{"verifiers": []}, {"verifiers": ["colour"]}, {"timeout_s": 0}])

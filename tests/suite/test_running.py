@@ -1,6 +1,9 @@
 """What the suite makes of verifiers that crash, stall or disagree."""
 
+import pickle
 import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -95,6 +98,48 @@ def test_a_stalled_verifier_holds(suite):
         "HOLD",
         "timeout",
     )
+
+
+def test_waiting_for_a_turn_is_not_timed(monkeypatch):
+    core = threading.Lock()
+
+    def work(scene, claims):
+        with core:
+            time.sleep(0.1)
+        return Findings([fine()])
+
+    monkeypatch.setitem(VERIFIERS, "shadow_light", work)
+    verify = Verifier(receipts=MemoryStore()).verify_shadow_light
+    with ThreadPoolExecutor(24) as pool:
+        assert set(pool.map(lambda _: verify(PICTURE, timeout_s=1.5)["verdict"], range(24))) == {"PASS"}
+
+
+def test_work_that_timed_out_begins_no_further_observation(monkeypatch):
+    release, ended, observed = threading.Event(), threading.Event(), []
+
+    def work(scene, claims):
+        release.wait(20)
+        try:
+            scene.get(lambda scene: observed.append("late"))
+        finally:
+            ended.set()
+
+    monkeypatch.setitem(VERIFIERS, "shadow_light", work)
+    assert Verifier(receipts=MemoryStore()).verify_shadow_light(PICTURE, timeout_s=0.3)["reason"] == "timeout"
+    release.set()
+    assert ended.wait(20) and not observed
+
+
+def test_a_used_verifier_pickles(verifier, examples):
+    def verdict(own):
+        return own.verify_count_containment(examples / "cat.jpg", {"cat": 1})["verdict"]
+
+    assert verdict(verifier) == verdict(pickle.loads(pickle.dumps(verifier))) == "PASS"
+
+
+def test_hosted_models_are_refused_where_they_would_be_ignored():
+    with pytest.raises(ValueError, match="ladder"):
+        Verifier(ladder="openai:any")
 
 
 def test_a_cassette_miss_reaches_the_caller(suite):

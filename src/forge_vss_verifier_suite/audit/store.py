@@ -4,7 +4,7 @@ import os
 import sqlite3
 import threading
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -15,6 +15,7 @@ from .receipt import FORMAT_VERSION, ID_PREFIX, Json, Link, Receipt, ReceiptErro
 
 BUSY_TIMEOUT_S = 60
 PAGE_ROWS = 200
+_LEAST_RECEIPT_BYTES = 200
 
 _SCHEMA = (
     # AUTOINCREMENT makes SQLite remember the highest number, which shows when the last rows are gone.
@@ -116,10 +117,40 @@ class SQLiteStore:
     def __iter__(self) -> Iterator[Receipt]:
         return (link.receipt() for link in self.links())
 
+    def salvage(self) -> Iterator[Receipt | ReceiptError]:
+        """Every receipt that can be read, oldest first, with an error in the place of what cannot."""
+        last, links = 0, self.links()
+        while True:
+            try:
+                link = next(links, None)
+            except ReceiptError as error:
+                yield error
+                links = self._one_by_one(last + 1)
+                continue
+            if link is None:
+                return
+            last = link.sequence
+            try:
+                yield link.receipt()
+            except ReceiptError as error:
+                yield error
+
+    def _one_by_one(self, first: int) -> Iterator[Link]:
+        """A damaged page of the file fails any query that crosses it, and none that goes straight past."""
+        for sequence in range(first, self.path.stat().st_size // _LEAST_RECEIPT_BYTES):
+            with suppress(ReceiptError):
+                if rows := self._select(f"{_LINKS} WHERE sequence = ?", sequence):
+                    yield Link(*rows[0])
+                elif not self._select(f"{_LINKS} WHERE sequence > ? LIMIT 1", sequence):
+                    return
+
     def _select(self, query: str, *parameters: object) -> list[Any]:
         if not self.path.exists():
             return []
         with self._connection("receipts_unreadable", "read") as db:
+            db.execute(
+                "PRAGMA writable_schema = ON"
+            )  # Without it, a file that was cut short is refused whole.
             return db.execute(query, parameters).fetchall() if _has_schema(db) else []
 
     @contextmanager

@@ -133,6 +133,10 @@ def create_server(verifier: Verifier) -> MCPServer[Any]:
         video_path: Annotated[str, _FilePath],
         count_assertions: Counts = None,
         containment_assertions: Relations = None,
+        prompt: Prompt = None,
+        embedded: Embedded = False,
+        strict: Strict = False,
+        timeout_s: Timeout = DEFAULT_TIMEOUT_S,
         frame_count: Annotated[
             StrictInt | None, Field(description="How many frames to check them in.")
         ] = None,
@@ -146,6 +150,10 @@ def create_server(verifier: Verifier) -> MCPServer[Any]:
                 path,
                 count_assertions,
                 containment_assertions,
+                prompt=prompt,
+                embedded=embedded,
+                strict=strict,
+                timeout_s=timeout_s,
                 frame_count=frame_count,
                 max_hold_s=max_hold_s,
                 verifier=verifier,

@@ -24,6 +24,8 @@ _EVEN_CONTRAST = 1.6
 """Nor has it a quiet or a busy place: the most that one block's contrast exceeds another's."""
 _REPEAT = 0.2
 """A correlation between distant pixels that shows a pattern, such as stripes or tiles."""
+_CHANCE = 6
+"""Divided by the side, the most that a small picture correlates by chance."""
 _WHITE = 0.3
 """Neighbouring pixels of a photographed texture correlate far more than this."""
 _CHROMA_SHARE = 0.4
@@ -43,8 +45,10 @@ def degeneracy(picture: Picture) -> Degeneracy | None:
 
 
 def _is_noise(pixels: Pixels, small: NDArray[np.float32]) -> bool:
-    means = cv2.resize(small, (_BLOCKS, _BLOCKS), interpolation=cv2.INTER_AREA)
-    squares = cv2.resize(small * small, (_BLOCKS, _BLOCKS), interpolation=cv2.INTER_AREA)
+    side = min(pixels.shape[:2])
+    grid = (min(max(side // MIN_SIDE, 2), _BLOCKS),) * 2
+    means = cv2.resize(small, grid, interpolation=cv2.INTER_AREA)
+    squares = cv2.resize(small * small, grid, interpolation=cv2.INTER_AREA)
     contrast = np.sqrt((squares - means * means).mean(axis=2).clip(0))
     if means.std(axis=(0, 1)).max() > _COARSE_SHARE * contrast.mean():
         return False
@@ -56,8 +60,10 @@ def _is_noise(pixels: Pixels, small: NDArray[np.float32]) -> bool:
     correlation = np.fft.fftshift(np.fft.irfft2(power))
     peak, near = correlation.max(), slice(_SIDE // 2 - _SIDE // 16, _SIDE // 2 + _SIDE // 16 + 1)
     correlation[near, near] = 0
-    if np.abs(correlation).max() > _REPEAT * peak:
+    if np.abs(correlation).max() > max(_REPEAT, _CHANCE / side) * peak:
         return False
+    if contrast.mean() < _FLAT_LEVELS:  # Faint grain, which compression has smeared.
+        return True
 
     patch = pixels[:_SIDE, :_SIDE].astype(np.float64)
     patch -= patch.mean(axis=(0, 1))

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, TextIO
 
 import click
 
+from ...report.text import plural, printable
 from ..options import EXIT_STATUS, echo_json, json_option
 
 if TYPE_CHECKING:
@@ -69,7 +70,6 @@ def verify(export: TextIO | None, expect: str | None, as_json: bool) -> None:
     Exits with 1 if the chain is broken.
     """
     from ...audit.chain import exported_links, verify_chain
-    from ...report.text import plural
 
     if export:
         report = verify_chain(exported_links(export), expect=expect)
@@ -90,10 +90,20 @@ def verify(export: TextIO | None, expect: str | None, as_json: bool) -> None:
 @command.command()
 @click.option("--out", type=click.Path(dir_okay=False, path_type=Path), help="A new file. Default: stdout.")
 def export(out: Path | None) -> None:
-    """Write every receipt as JSON Lines, oldest first."""
+    """Write every receipt as JSON Lines, oldest first.
+
+    From a damaged store it writes all that can be read, and exits with 4.
+    """
     try:
         file = click.open_file(out or "-", "x" if out else "w", encoding="utf-8")
     except OSError as error:
         raise click.BadParameter(f"cannot create {out}: {error.strerror}", param_hint="--out") from None
+    lost = False
     with file:
-        file.writelines(json.dumps(receipt) + "\n" for receipt in _store())
+        for receipt in _store().salvage():
+            if isinstance(receipt, dict):
+                file.write(json.dumps(receipt) + "\n")
+            else:
+                lost = True
+                click.echo(printable(f"Left out: {receipt}"), err=True)
+    raise SystemExit(EXIT_STATUS["ERROR" if lost else "PASS"])

@@ -1,0 +1,104 @@
+"""Dead pictures, sheets of samples and animations."""
+
+import io
+
+import cv2
+import numpy as np
+import pytest
+from PIL import Image, ImageDraw
+
+from forge_vss_verifier_suite import Claims
+from forge_vss_verifier_suite.media.image import load_image
+from forge_vss_verifier_suite.observe.degenerate import degeneracy
+
+RANDOM = np.random.default_rng(0)
+
+
+def uniform(*shape):
+    return RANDOM.integers(0, 256, shape, np.uint8)
+
+
+def gaussian(mean, spread):
+    return RANDOM.normal(mean, spread, (384, 512, 3)).clip(0, 255).astype(np.uint8)
+
+
+def as_jpeg(pixels):
+    file = io.BytesIO()
+    Image.fromarray(pixels).save(file, "JPEG", quality=60)
+    return file.getvalue()
+
+
+def logo():
+    image = Image.new("RGB", (1024, 1024), "white")
+    ImageDraw.Draw(image).ellipse((500, 500, 516, 516), "navy")
+    return image
+
+
+DEAD = {
+    "black": Image.new("RGB", (512, 512)),
+    "brown": Image.new("RGB", (640, 360), (120, 90, 60)),
+    "transparent": Image.new("RGBA", (512, 512)),
+    "one pixel": Image.new("RGB", (1, 1), "red"),
+    "nearly black": gaussian(0, 3),
+    "noise": uniform(512, 512, 3),
+    "small noise": uniform(32, 32, 3),
+    "grey noise": uniform(300, 500),
+    "compressed noise": as_jpeg(gaussian(128, 30)),
+    "compressed grain": as_jpeg(gaussian(128, 10)),
+    "latent noise": cv2.resize(uniform(64, 64, 3), (512, 512), interpolation=cv2.INTER_CUBIC),
+}
+SPARSE = {
+    "logo": logo(),
+    "stars": (RANDOM.random((512, 512)) > 0.995).astype(np.uint8) * 255,
+    "chequers": ((np.indices((512, 512)) // 8).sum(axis=0) % 2 * 255).astype(np.uint8),
+    "gradient": np.tile(np.arange(256, dtype=np.uint8), (256, 1)),
+}
+
+
+@pytest.mark.parametrize("name", DEAD)
+@pytest.mark.parametrize("counts", [None, {"people": 0}])
+def test_a_dead_picture_fails_and_scores_nothing(verifier, name, counts):
+    result = verifier.verify_suite(DEAD[name], counts)
+    assert (result["verdict"], result["score"]) == ("FAIL", 0)
+    for part in result["verifier_results"].values():
+        assert [found["type"] for found in part["hard_violations"]] == ["degenerate_image"]
+
+
+@pytest.mark.parametrize("name", SPARSE)
+def test_a_sparse_picture_is_not_dead(name):
+    assert degeneracy(load_image(SPARSE[name])) is None
+
+
+def test_a_dark_or_grainy_photo_is_not_dead(examples):
+    photo = np.asarray(Image.open(examples / "rocket.jpg"))
+    grainy = (photo + RANDOM.normal(0, 60, photo.shape)).clip(0, 255).astype(np.uint8)
+    assert [degeneracy(load_image(pixels)) for pixels in (photo // 10, grainy)] == [None, None]
+
+
+def sheet_of(path, rows, columns, gutter):
+    panel = np.pad(np.asarray(Image.open(path)), ((0, gutter), (0, gutter), (0, 0)), constant_values=255)
+    return np.tile(panel, (rows, columns, 1))[: -gutter or None, : -gutter or None]
+
+
+@pytest.mark.parametrize(("rows", "columns", "gutter"), [(2, 2, 0), (2, 2, 8), (1, 3, 4)])
+def test_a_sheet_does_not_fail_for_showing_its_subject_in_each_panel(
+    verifier, examples, rows, columns, gutter
+):
+    result = verifier.verify_count_containment(
+        sheet_of(examples / "cat.jpg", rows, columns, gutter), {"cat": 1}
+    )
+    assert result["verdict"] == "HOLD"
+
+
+def test_a_sheet_fails_where_every_panel_does(verifier, examples):
+    result = verifier.verify_count_containment(sheet_of(examples / "cat.jpg", 2, 2, 8), {"cat": 0})
+    assert result["verdict"] == "FAIL"
+
+
+@pytest.mark.parametrize("form", ["GIF", "WEBP", "PNG"])
+@pytest.mark.parametrize("cats", [1, 3])
+def test_an_animation_is_not_judged_by_its_first_frame(verifier, examples, form, cats):
+    cat, file = Image.open(examples / "cat.jpg"), io.BytesIO()
+    cat.save(file, form, save_all=True, append_images=[cat.rotate(180)])
+    result = verifier.verify(file, Claims.from_arguments({"cat": cats}), verifiers=["count_containment"])
+    assert result["verdict"] == "HOLD"
