@@ -47,6 +47,7 @@ def stars(seed):
 
 ORDINARY = {
     "a pan over gravel": lambda: gravel(24),
+    "a shaky camera": lambda: [pan(24, speed=1)[x] for x in (0, 2, 4, 6, 16, 7, 9, 11, 13, 15)],
     "twinkling stars": lambda: [stars(step) for step in range(24)],
     "a fade under a logo": lambda: [marked(f) for f in fade(pan(24), BLACK, 4) + [BLACK] * 30],
     "a cut to a night shot and back": lambda: pan(12) + [f // 8 for f in pan(12, seed=1)] + pan(24)[12:],
@@ -250,3 +251,14 @@ def test_the_samples_avoid_the_black_of_a_fade_and_never_repeat(scan):
     result = scan(fade(pan(24), BLACK, 8) + [BLACK] * 24)
     assert not any(result.blank[sample["frame"]] for sample in result.choose(4))
     assert [sample["frame"] for sample in scan(walk(3)).choose(8)] == [0, 1, 2]
+
+
+@pytest.mark.parametrize("size", [(1, 1), (2, 2), (3, 40), (40, 3), (65, 33)])
+def test_any_mix_of_frames_at_any_size_gives_findings_within_the_clip(size, scan):
+    rng = np.random.default_rng(size)
+    kinds = [BLACK, WHITE, marked(BLACK), marked(cartoon(0)), cartoon(0) // 8, *pan(3), noise(0), noise(1)]
+    shots = [cv2.resize(kinds[k], size, interpolation=cv2.INTER_NEAREST) for k in rng.integers(10, size=40)]
+    frames = [shot for shot in shots for _ in range(rng.integers(1, 6))]
+    result = scan(frames, "a.mkv", codec="ffv1", pix_fmt="yuv444p10le")
+    timed = [finding for finding in result.findings if finding.time_s is not None]
+    assert timed and all(0 <= f.time_s <= (f.end_s or f.time_s) <= result.duration_s + 0.001 for f in timed)

@@ -3,8 +3,10 @@
 from collections import deque
 from collections.abc import Iterator, Sequence
 
+import cv2
+
 from .findings import Finding
-from .thumbnail import RECENT_STEPS, SUDDEN, Thumbnail, share_unlike
+from .thumbnail import COLUMNS, RECENT_STEPS, ROWS, SUDDEN, Thumbnail, correlation, share_unlike
 
 LONGEST_S = 0.21
 LONGEST_FRAMES = 4
@@ -21,6 +23,8 @@ BLENDED = 1.2
 """The way through a blend of two frames is hardly longer than the straight way between them."""
 FLARE_LEVELS = 15
 """A jump in the whole frame's tone that shows even through fast movement."""
+JOLT_CORRELATION = 0.85
+"""Thumbnails of one picture, shifted, match this well. With a fifth of it replaced they seldom do."""
 WARNING_SHARE, ERROR_SHARE = 0.2, 0.4
 """Of the picture. A blink or a mouth shape changes less."""
 
@@ -64,7 +68,7 @@ class Flashes:
         jump = min(flash[0].step if before else 1e9, after.step if after else 1e9)
         if jump < MIN_DISTANCE or end_s - flash[0].time_s > _longest_s(neighbours):
             return None
-        reach = 1 if lone else RECENT_STEPS
+        reach = 1 if lone and before and after else RECENT_STEPS
         around = [*frames[max(start - reach, 0) : start], *frames[end + 1 : end + 1 + reach]]
         motion = [t.step for t in around if t.index]
         isolated = bool(motion) and jump > ISOLATED * max(motion)
@@ -72,6 +76,8 @@ class Flashes:
         if not bridged and not (isolated and _strays(before, flash, after)):
             return None
         share = share_unlike(flash, neighbours)
+        if share >= WARNING_SHARE and not isolated and _is_jolt(flash[0], neighbours[0]):
+            return None
         if share < WARNING_SHARE:
             if lone and bridged and jump > max(self._oddest, ISOLATED * max(motion, default=0)):
                 self._oddest, self.blip_s = jump, flash[0].time_s
@@ -111,6 +117,14 @@ def _bridged(before: Thumbnail, flash: Sequence[Thumbnail], after: Thumbnail) ->
             return True
     flare = min(abs(first.tone - before.tone).sum(), abs(last.tone - after.tone).sum())
     return bool(flare > max(FLARE_LEVELS, ISOLATED * abs(after.tone - before.tone).sum()))
+
+
+def _is_jolt(frame: Thumbnail, neighbour: Thumbnail) -> bool:
+    """Whether the frame is its neighbour, moved a little: a camera that shakes can swing out and back."""
+    if abs(frame.tone - neighbour.tone).sum() > FLARE_LEVELS:
+        return False
+    a, b = (cv2.blur(thumbnail.luma, (3, 3)) for thumbnail in (frame, neighbour))
+    return correlation(a, b[ROWS // 8 : -ROWS // 8, COLUMNS // 8 : -COLUMNS // 8]) > JOLT_CORRELATION
 
 
 def _strays(before: Thumbnail | None, flash: Sequence[Thumbnail], after: Thumbnail | None) -> bool:
