@@ -29,15 +29,7 @@ from .graph import (
 )
 from .networks import Network, Networks
 from .runtime import ops, ov
-from .weights import Checkpoint
-
-SAM = Checkpoint(
-    "facebook/sam2.1-hiera-tiny",
-    "de431c4043854a71d8101e17995dfe596bf101a5",
-    {"model.safetensors": "48c14467e5cf9e51870511feb72c89688e82dd74523142c0538b663e193ac2a7"},
-    156,
-    "masks for repairs",
-)
+from .weights import SAM
 
 SIDE = 512
 """The model was trained at 1024. Any multiple of 32 works, and the time goes with the area."""

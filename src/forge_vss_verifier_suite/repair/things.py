@@ -80,6 +80,10 @@ class Things:
     def union(self, masks: Collection[Mask]) -> Mask:
         return np.any([np.zeros(self.size[::-1], bool), *masks], axis=0)
 
+    def others(self, ids: Collection[str]) -> Mask:
+        """Every thing but these."""
+        return self.union([*self.unnamed, *(mask for id, mask in self.named.items() if id not in ids)])
+
     def cutout(self, ids: Collection[str], protected: Collection[str], margin: float = 1) -> Cutout:
         """`protected` are the things that claims count. Others may go with the body, as a hat does."""
         body = self.union([self.named[id] for id in ids])

@@ -1,0 +1,41 @@
+"""What a plan is made of."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from ..domain.geometry import Box, Size
+from ..domain.repairs import Action
+from .rasters import Mask, bounds, scale_mask, size_of
+from .things import Cutout
+
+
+@dataclass(frozen=True, eq=False)
+class Step:
+    """One call of an inpainter. A move takes two: one that erases the thing, and one that paints it anew."""
+
+    action: Action
+    fault: str
+    """The id of the claim whose check failed."""
+    entity: str
+    prompt: str
+    """What the masked area should show."""
+    negative_prompt: str
+    erases: bool
+    cutout: Cutout
+    size: Size
+    """Of the upright picture."""
+
+    @property
+    def mask(self) -> Mask:
+        """Height x width of the upright picture: True where it is to be repainted."""
+        return scale_mask(self.cutout.hole, self.size)
+
+    @property
+    def region(self) -> Box:
+        stretch = [full / small for full, small in zip(self.size, size_of(self.cutout.hole), strict=True)]
+        return Box(*(edge * by for edge, by in zip(bounds(self.cutout.hole), 2 * stretch, strict=True)))
+
+
+Edit = tuple[Step, ...]
+"""The steps of one attempt."""
