@@ -25,6 +25,8 @@ class Attempt(TypedDict):
     action: Action
     region: Xyxy
     ending: Ending
+    worse: bool
+    """More checks failed than before, or the count moved away from the claim."""
     J: float | None
     """The edit's cost. None if the inpainter gave no picture."""
     terms: CostTerms | None

@@ -41,6 +41,10 @@ def cost_of(edit: Edit, before: Pixels, after: Pixels) -> CostTerms:
     )
 
 
+def total(terms: CostTerms) -> float:
+    return round(terms["area"] + terms["damage"] + terms["mismatch"], 3)
+
+
 def _mismatch(step: Step, changed: Mask, old: Field, new: Field) -> float:
     hole = step.cutout.hole
     ground = ~changed & ~grow(step.cutout.kept, 3)

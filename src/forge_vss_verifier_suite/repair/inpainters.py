@@ -36,7 +36,7 @@ NAMES = "builtin, diffusers:MODEL, a1111[:URL], forge[:URL] or openai[:MODEL]"
 TIMEOUT_S = 300
 """For one call of a server. A large model on a laptop takes minutes."""
 _WEBUI_URL, _WEBUI_SIDE = "http://127.0.0.1:7860", 768
-_OPENAI_MODEL, _OPENAI_SIDE = "gpt-image-2", 1024
+_OPENAI_MODEL, _OPENAI_SIDE = "gpt-image-2.6-flare", 1024
 _MAX_MESSAGE_LENGTH = 300
 
 Paint = Callable[[Pixels, Step, int], Pixels]

@@ -43,6 +43,10 @@ class Fault:
     """None for a fault of the whole picture, such as its perspective."""
 
     @property
+    def is_relation(self) -> bool:
+        return isinstance(self.claim, RelationClaim)
+
+    @property
     def surplus(self) -> int:
         """How many things too many were counted; negative for too few."""
         if not isinstance(self.claim, CountClaim):
@@ -56,7 +60,7 @@ def faults_of(result: SuiteResult, claims: Claims) -> list[Fault]:
     by_id: dict[str | None, CountClaim | RelationClaim] = {claim.id: claim for claim in claims.counts}
     by_id |= {claim.id: claim for claim in claims.relations + claims.depth_relations}
     faults = [Fault(c, by_id.get(c.get("id"))) for c in checks_of(result) if c["verdict"] == "FAIL"]
-    return sorted(faults, key=lambda fault: (fault.surplus <= 0, isinstance(fault.claim, RelationClaim)))
+    return sorted(faults, key=lambda fault: (fault.surplus <= 0, fault.is_relation))
 
 
 class Planner:

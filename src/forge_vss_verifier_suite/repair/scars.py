@@ -13,9 +13,9 @@ from pathlib import Path
 import filelock
 from pydantic import TypeAdapter, ValidationError
 
+from ..audit.store import SQLiteStore
 from ..domain.errors import ReportableError
 from ..domain.repairs import Attempt
-from ..settings import Settings
 
 FORMAT_VERSION = 1
 
@@ -25,10 +25,13 @@ def scar_key(*parts: object) -> str:
 
 
 class Scars:
-    """A folder with one file of JSON lines for each picture, named by its hash. Lines are only added."""
+    """A folder with one file of JSON lines for each picture, named by its hash. Lines are only added.
+
+    By default it lies beside the receipts, in `VSS_HOME`.
+    """
 
     def __init__(self, folder: str | os.PathLike[str] | None = None) -> None:
-        self.folder = Path(folder or Settings.from_environment().home_folder / "scars").expanduser().absolute()
+        self.folder = Path(folder or SQLiteStore().path.with_name("scars")).expanduser().absolute()
         self._attempt = TypeAdapter(Attempt)
 
     def consult(self, picture: str, key: str) -> Attempt | None:

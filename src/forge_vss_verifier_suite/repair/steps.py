@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from typing import Any
 
 from ..domain.geometry import Box, Size
 from ..domain.repairs import Action
@@ -35,6 +36,10 @@ class Step:
     def region(self) -> Box:
         stretch = [full / small for full, small in zip(self.size, size_of(self.cutout.hole), strict=True)]
         return Box(*(edge * by for edge, by in zip(bounds(self.cutout.hole), 2 * stretch, strict=True)))
+
+    def to_json(self) -> dict[str, Any]:
+        names = "action", "fault", "entity", "prompt", "negative_prompt"
+        return {name: getattr(self, name) for name in names} | {"region": self.region.to_json()}
 
 
 Edit = tuple[Step, ...]
