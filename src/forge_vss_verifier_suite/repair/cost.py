@@ -10,7 +10,7 @@ import numpy as np
 from ..domain.repairs import CostTerms
 from ..media.picture import Pixels
 from .rasters import Field, Mask, blur_within, distance_to, grow, radius_of
-from .steps import Edit, Step
+from .steps import Edit, Step, holes
 from .things import Cutout
 
 BUDGET = 1.0
@@ -32,8 +32,10 @@ def foreseen_cost(cutout: Cutout) -> float:
 
 def cost_of(edit: Edit, before: Pixels, after: Pixels) -> CostTerms:
     """Both pictures have the size of the edit's cutouts."""
-    old, new = (np.asarray(cv2.cvtColor(p / np.float32(255), cv2.COLOR_RGB2Lab), np.float32) for p in (before, after))
-    changed = np.any([step.cutout.hole for step in edit], axis=0)
+    old, new = (
+        np.asarray(cv2.cvtColor(p / np.float32(255), cv2.COLOR_RGB2Lab), np.float32) for p in (before, after)
+    )
+    changed = holes(edit)
     return CostTerms(
         area=round(float(changed.mean()) / _WHOLE_AREA, 3),
         damage=round(sum(step.cutout.damage for step in edit) / _WHOLE_DAMAGE, 3),

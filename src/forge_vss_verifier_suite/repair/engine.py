@@ -7,7 +7,6 @@ import os
 import time
 from dataclasses import dataclass, field
 from functools import cached_property
-from numbers import Real
 from pathlib import Path
 from typing import Any
 
@@ -30,7 +29,7 @@ from .judging import is_worse, judge
 from .plan import MAX_ATTEMPTS, MAX_PAINTED, Fault, Planner, checks_of, faults_of
 from .rasters import Mask, distance_to, scale_mask, size_of
 from .scars import Scars, scar_key
-from .steps import Edit, Step
+from .steps import Edit, Step, holes
 
 _FEATHER = 1 / 300
 """Of the picture's longer side: how far inside the mask an edit fades in."""
@@ -78,7 +77,7 @@ class Repairer:
     ) -> None:
         if type(max_retries) is not int or not 1 <= max_retries <= MAX_ATTEMPTS:
             raise ValueError(f"max_retries: {max_retries!r} is not a whole number from 1 to {MAX_ATTEMPTS}")
-        if isinstance(budget, bool) or not isinstance(budget, Real) or not 0 < budget < float("inf"):
+        if isinstance(budget, bool) or not isinstance(budget, int | float) or not 0 < budget < float("inf"):
             raise ValueError(f"budget: {budget!r} is not a positive number")
         self.inpainter = Inpainter.of(inpainter)
         self.verifier = verifier or default_verifier()
@@ -93,10 +92,12 @@ class Repairer:
         edits = [edit for fault in faults_of(result, request.claims) for edit in planner.edits(fault)[:1]]
         return Plan(result, tuple(step for edit in edits for step in edit))
 
-    def repair(self, image: ImageSource, request: Request, out: str | os.PathLike[str] | None = None) -> Repair:
+    def repair(
+        self, image: ImageSource, request: Request, out: str | os.PathLike[str] | None = None
+    ) -> Repair:
         """Afterwards `out` exists exactly when the verdict is PASS."""
         run = _Run(self, request, format_of(out, image), self.verifier.run(image, request))
-        # A picture that cannot be read may be `out` and `image` swapped, and then `out` is not ours to remove.
+        # A picture that cannot be read may be `out` and `image` swapped, so `out` is then left alone.
         path = Path(out) if out is not None and run.before["image"] else None
         try:
             try:
@@ -125,7 +126,7 @@ class _Version:
 
     @cached_property
     def changed(self) -> Mask:
-        return np.any([step.cutout.hole for edit in self.edits for step in edit], axis=0)
+        return holes(*self.edits)
 
 
 @dataclass(eq=False)
@@ -145,7 +146,9 @@ class _Run:
         if self.before["verdict"] == "ERROR":
             raise ReportableError(self.before.get("reason", ""), self.before.get("message", ""))
         if self.before["verdict"] == "HOLD":
-            self.message = f"Only a FAIL is repaired, and this picture needs a person's eye. {_doubts(self.before)}"
+            self.message = (
+                f"Only a FAIL is repaired, and this picture needs a person's eye. {_doubts(self.before)}"
+            )
             return
         picture = load_image(image)
         canvas = Canvas.of(image, picture)
@@ -156,7 +159,9 @@ class _Run:
             self.message = str(end)
         else:
             done = [attempt["message"] for attempt in self.attempts if attempt["ending"] == "kept"]
-            self.message = " ".join([*done, "The picture passes." if done else "The picture passes as it is."])
+            self.message = " ".join(
+                [*done, "The picture passes." if done else "The picture passes as it is."]
+            )
 
     def report(self, out: Path | None) -> Repair:
         repaired = self.latest if self.file else None
@@ -164,7 +169,13 @@ class _Run:
         repair = Repair(
             RepairResult(
                 format_version=1,
-                outcome="error" if self.failed else "repaired" if repaired else "unchanged" if self.file else "not_repaired",
+                outcome="error"
+                if self.failed
+                else "repaired"
+                if repaired
+                else "unchanged"
+                if self.file
+                else "not_repaired",
                 verdict="ERROR" if self.failed else "PASS" if self.file else self.before["verdict"],
                 message=self.message,
                 out=os.fsencode(out).decode(errors="replace") if out and self.file else None,
@@ -178,7 +189,9 @@ class _Run:
                 after=repaired.result if repaired else None,
             )
         )
-        repair.file, repair.last_edit = self.file, self.latest and (self.latest.changed, self.latest.picture)
+        repair.file = self.file
+        if self.latest:
+            repair.last_edit = self.latest.changed, self.latest.picture
         return repair
 
     def _mend_all(self, version: _Version) -> _Version:
@@ -237,7 +250,9 @@ class _Run:
         raise _GaveUp(f"{fault.check['message']} No edit was good enough. {self._way_out()}")
 
     def _attempt(self, version: _Version, fault: Fault, edit: Edit, seed: int, started: float) -> Attempt:
-        def record(result: SuiteResult, ending: Ending, message: str, terms: CostTerms | None = None) -> Attempt:
+        def record(
+            result: SuiteResult, ending: Ending, message: str, terms: CostTerms | None = None
+        ) -> Attempt:
             attempt = Attempt(
                 fault=edit[0].fault,
                 entity=edit[0].entity,
@@ -260,7 +275,11 @@ class _Run:
             self.latest = edited = self._edited(version, edit, seed)
         except SourceError as error:
             pipeline = Pipeline.of(self.repairer.verifier)
-            record(pipeline.seal(pipeline.refuse(None, self.request, error), self.request), "error", error.message)
+            record(
+                pipeline.seal(pipeline.refuse(None, self.request, error), self.request),
+                "error",
+                error.message,
+            )
             raise
         size = size_of(edit[0].cutout.hole)
         terms = cost_of(edit, resize(version.picture.pixels, size), resize(edited.picture.pixels, size))
@@ -280,9 +299,10 @@ class _Run:
             canvas = canvas.pasted(painted, weight, ~hole & ~kept if step.erases else None)
             pixels = np.where(hole[..., None], painted, pixels)
         edits = (*version.edits, edit)
+        sha256, receipt = self.before["image_sha256"], self.before["audit_receipt_id"]
         note = (
             f"Edited by vss repair: {'; '.join(f'{e[0].action} {e[0].entity!a}' for e in edits)}. "
-            f"The original has SHA-256 {self.before['image_sha256']} and receipt {self.before['audit_receipt_id']}."
+            f"The original has SHA-256 {sha256} and receipt {receipt}."
         )
         # What is judged is the very file that would be written, so its receipt has that file's hash.
         file = canvas.encoded(self.format, note)
@@ -309,4 +329,6 @@ class _Run:
 def _doubts(result: SuiteResult) -> str:
     held = [check["message"] for check in checks_of(result) if check["verdict"] == "HOLD"]
     idle = [part["evidence"] for part in result["verifier_results"].values() if part["status"] != "ok"]
-    return " ".join(dict.fromkeys([*held, *idle, *(entry["message"] for entry in result.get("unchecked", ()))]))
+    return " ".join(
+        dict.fromkeys([*held, *idle, *(entry["message"] for entry in result.get("unchecked", ()))])
+    )

@@ -78,7 +78,9 @@ class Canvas:
     @classmethod
     def of(cls, source: ImageSource, picture: Picture) -> Canvas:
         if picture.size.width * picture.size.height > MAX_PIXELS:
-            message = f"A repair takes at most {MAX_PIXELS // 10**6} megapixels. Scale the picture down first."
+            message = (
+                f"A repair takes at most {MAX_PIXELS // 10**6} megapixels. Scale the picture down first."
+            )
             raise MediaError("image_too_large", message)
         image, data = _decoded(source)
         texts = {key: text for key, text in getattr(image, "text", {}).items() if key != _XMP_KEY}
@@ -103,7 +105,10 @@ class Canvas:
         patch = Image.fromarray(pixels)
         if profile := self.image.info.get("icc_profile"):
             with suppress(OSError, ImageCms.PyCMSError):  # A damaged profile was not applied either.
-                patch = ImageCms.profileToProfile(patch, ImageCms.createProfile("sRGB"), io.BytesIO(profile)) or patch
+                patch = (
+                    ImageCms.profileToProfile(patch, ImageCms.createProfile("sRGB"), io.BytesIO(profile))
+                    or patch
+                )
         if self.image.mode == "RGBA":
             alpha = np.asarray(self.image.getchannel("A").resize(patch.size), np.float32)[..., None]
             alpha = np.full_like(alpha, 255) if backdrop is None else membrane(alpha, backdrop)
@@ -133,7 +138,9 @@ class Canvas:
         if exif:
             options["exif"] = exif.tobytes()  # Without its thumbnail, which shows the picture as it was.
         file = io.BytesIO()
-        (image.convert("RGB") if format == "JPEG" else image).save(file, format, **options, **_OPTIONS[format])
+        (image.convert("RGB") if format == "JPEG" else image).save(
+            file, format, **options, **_OPTIONS[format]
+        )
         return file.getvalue()
 
     def _chunks(self, note: str) -> PngImagePlugin.PngInfo:

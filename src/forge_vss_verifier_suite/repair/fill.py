@@ -80,7 +80,13 @@ class _Level:
     """The picture at one size, and for every second place in the hole the patch that is copied there."""
 
     def __init__(
-        self, features: Field, hole: Mask, unknown: Mask, barred: Mask, size: Size, random: np.random.Generator
+        self,
+        features: Field,
+        hole: Mask,
+        unknown: Mask,
+        barred: Mask,
+        size: Size,
+        random: np.random.Generator,
     ) -> None:
         self.size, self.random = size, random
         self.unknown = scale(unknown, size) > 0.2
@@ -129,7 +135,7 @@ class _Level:
         marks = np.ones(self.hole.shape, np.uint8)
         marks[tuple(self.targets.T)] = 0
         _, nearest = cv2.distanceTransformWithLabels(marks, cv2.DIST_L2, 3, labelType=cv2.DIST_LABEL_PIXEL)
-        return np.asarray((self.chosen - self.targets)[nearest - 1])
+        return np.asarray((self.chosen - self.targets)[nearest.astype(np.intp) - 1])
 
     def search(self) -> None:
         wanted = self._at(self.targets)

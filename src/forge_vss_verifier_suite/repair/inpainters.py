@@ -207,7 +207,9 @@ def _webui(address: str) -> Inpainter:
         headers = {"Content-Type": "application/json"}
         request = urllib.request.Request(f"{url}/sdapi/v1/img2img", json.dumps(body).encode(), headers)
         if login:
-            request.add_unredirected_header("Authorization", f"Basic {base64.b64encode(unquote(login).encode()).decode()}")
+            request.add_unredirected_header(
+                "Authorization", f"Basic {base64.b64encode(unquote(login).encode()).decode()}"
+            )
         try:
             with opener.open(request, timeout=TIMEOUT_S) as response:
                 images = json.load(response).get("images")
@@ -233,7 +235,7 @@ def _openai(model: str) -> Inpainter:
 
     def paint(image: Image.Image, mask: Image.Image, step: Step, seed: int) -> Any:
         stencil = Image.new("RGBA", mask.size)
-        stencil.putalpha(mask.point(lambda value: 255 - value))  # Here it is the transparent that is repainted.
+        stencil.putalpha(mask.point(lambda value: 255 - value))  # Transparent is repainted.
         without = f", with no {step.negative_prompt}" if step.negative_prompt else ""
         try:
             # A retry could be paid for twice.

@@ -25,7 +25,9 @@ def judge(
     """How the attempt ends, and why."""
     old, new = _worst_by_id(before), _worst_by_id(after)
     own = new.pop(fault.check["id"], None)
-    broken = [c for id, c in new.items() if _RANKS[c["verdict"]] and not (id in old and _RANKS[old[id]["verdict"]])]
+    broken = [
+        c for id, c in new.items() if _RANKS[c["verdict"]] and not (id in old and _RANKS[old[id]["verdict"]])
+    ]
     idle = [part for part in after["verifier_results"].values() if part["status"] != "ok"]
     if after["verdict"] == "ERROR" or (idle and "degenerate_image" not in new):
         return "error", (idle[0] if idle else after).get("message", "")

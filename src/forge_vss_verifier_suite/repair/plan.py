@@ -24,7 +24,7 @@ from .things import Cutout, Things
 
 MAX_ATTEMPTS = 3
 MAX_PAINTED = 4
-"""Things that one attempt adds, recolours or moves. Each is a call of the inpainter, which may be paid for."""
+"""Things that one attempt adds, recolours or moves. Each is a call that may be paid for."""
 _SEEN_FROM = 0.5
 _CONTAINING: tuple[Relation, ...] = ("inside", "on", "supported_by", "in_front_of")
 """In these the subject covers a part of its target."""
@@ -98,7 +98,9 @@ class Planner:
         needed = {id for fault, others in self._counted.items() if fault != claim.id for id in others}
 
         def harm(chosen: Sequence[str]) -> float:
-            return foreseen_cost(self.things.cutout(chosen, self._protected)) + len(needed.intersection(chosen))
+            return foreseen_cost(self.things.cutout(chosen, self._protected)) + len(
+                needed.intersection(chosen)
+            )
 
         likeliest = ids if count == len(ids) else sorted(ids, key=lambda id: harm([id]))[: count + 2]
         choices = sorted(itertools.islice(itertools.combinations(likeliest, count), 6), key=harm)
@@ -110,13 +112,15 @@ class Planner:
         """Things of the right kind and the wrong colour, which no claim wants as they are."""
         label = claim.label
         wanted = {id for c in self._claims.counts if c.label.colour for id in self._counted.get(c.id, ())}
-        spare = [id for id, found in self._objects.items() if found["label"] == label.noun and id not in wanted]
+        spare = [
+            id for id, found in self._objects.items() if found["label"] == label.noun and id not in wanted
+        ]
         if not label.colour or not spare or count > MAX_PAINTED:
             return []
         cutouts = [self.things.cutout([id], self._protected) for id in spare[:count]]
         outlines = [replace(c, hole=grow(c.body, 4) & ~c.kept, damage=0) for c in cutouts]
         steps = tuple(self._painting("recolour", claim.id, label, cutout) for cutout in outlines)
-        additions = self._add(claim.id, label, count - len(steps)) if count > len(steps) else [()]
+        additions: list[Edit] = self._add(claim.id, label, count - len(steps)) if count > len(steps) else [()]
         return [steps + added for added in _padded(additions)]
 
     def _add(self, fault: str, label: Label, count: int) -> list[Edit]:
@@ -142,7 +146,13 @@ class Planner:
         return subjects, [id for id in ids if id not in subjects]
 
     def _placed(
-        self, action: Action, fault: str, label: Label, count: int, like: Sequence[str], gone: Sequence[str] = ()
+        self,
+        action: Action,
+        fault: str,
+        label: Label,
+        count: int,
+        like: Sequence[str],
+        gone: Sequence[str] = (),
     ) -> list[Edit]:
         if count > MAX_PAINTED:
             return []
@@ -161,7 +171,9 @@ class Planner:
 
     def _box(self, id: str) -> Box:
         """In the pixels of the masks."""
-        return Box(*(edge * max(self.things.size) / max(self._picture.size) for edge in self._objects[id]["xyxy"]))
+        return Box(
+            *(edge * max(self.things.size) / max(self._picture.size) for edge in self._objects[id]["xyxy"])
+        )
 
     def _erasing(self, action: Action, fault: str, label: Label, ids: Sequence[str], margin: float) -> Step:
         cutout = self.things.cutout(ids, self._protected, margin)
@@ -169,7 +181,9 @@ class Planner:
         return Step(action, fault, label.text, prompt, label.noun, True, cutout, self._picture.size)
 
     def _painting(self, action: Action, fault: str, label: Label, cutout: Cutout) -> Step:
-        prompt = f"one {' '.join(filter(None, (label.colour, label.noun)))}, in the light and style of the picture"
+        prompt = (
+            f"one {' '.join(filter(None, (label.colour, label.noun)))}, in the light and style of the picture"
+        )
         return Step(action, fault, label.text, prompt, "", False, cutout, self._picture.size)
 
 

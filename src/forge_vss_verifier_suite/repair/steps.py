@@ -5,6 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
 from ..domain.geometry import Box, Size
 from ..domain.repairs import Action
 from .rasters import Mask, bounds, scale_mask, size_of
@@ -44,3 +46,8 @@ class Step:
 
 Edit = tuple[Step, ...]
 """The steps of one attempt."""
+
+
+def holes(*edits: Edit) -> Mask:
+    """All that they repaint, at the size of their cutouts."""
+    return np.asarray(np.any([step.cutout.hole for edit in edits for step in edit], axis=0))

@@ -13,7 +13,18 @@ from ..domain.geometry import Box
 from ..media.picture import Picture, fit, resize
 from ..models import sam
 from ..models.networks import Networks
-from .rasters import Field, Mask, blur_within, bounds, distance_to, grow, hull, radius_of, share, touching, window
+from .rasters import (
+    Field,
+    Mask,
+    blur_within,
+    distance_to,
+    grow,
+    hull,
+    radius_of,
+    share,
+    touching,
+    window,
+)
 
 SIDE = 768
 """Of the masks, and of what the segmenter sees. At 512 it loses handles, tails and legs."""
@@ -54,7 +65,9 @@ class Things:
         self.size = fit(picture.size, SIDE)
         self.pixels = resize(picture.pixels, self.size)
         self._networks, self._encoding = networks, sam.encode(networks, picture.pixels, SIDE)
-        self.named = {id: self._outline(np.divide(box, (*picture.size, *picture.size))) for id, box in boxes.items()}
+        self.named = {
+            id: self._outline(np.divide(box, (*picture.size, *picture.size))) for id, box in boxes.items()
+        }
 
     def _outline(self, corners: Field) -> Mask:
         mask = sam.segment(self._networks, self._encoding, box=corners.tolist()).mask(self.size)
@@ -78,7 +91,7 @@ class Things:
         return found
 
     def union(self, masks: Collection[Mask]) -> Mask:
-        return np.any([np.zeros(self.size[::-1], bool), *masks], axis=0)
+        return np.asarray(np.any([np.zeros(self.size[::-1], bool), *masks], axis=0))
 
     def others(self, ids: Collection[str]) -> Mask:
         """Every thing but these."""

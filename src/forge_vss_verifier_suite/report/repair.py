@@ -20,11 +20,21 @@ _TINT = 0.45
 
 def print_repair(repair: RepairResult) -> None:
     console = Console()
-    console.print(verdict_text(repair["before"]["verdict"]), plain(repair["before"]["image_path"], "bold"), soft_wrap=True)
+    console.print(
+        verdict_text(repair["before"]["verdict"]),
+        plain(repair["before"]["image_path"], "bold"),
+        soft_wrap=True,
+    )
     table = Table.grid(padding=(0, 2))
     for attempt in repair["skipped"] + repair["attempts"]:
         cost = "" if attempt["J"] is None else f"J {attempt['J']:.2f}"
-        ending = "scarred" if attempt in repair["skipped"] else "kept" if attempt["ending"] == "kept" else "refused"
+        ending = (
+            "scarred"
+            if attempt in repair["skipped"]
+            else "kept"
+            if attempt["ending"] == "kept"
+            else "refused"
+        )
         receipt = plain(f" (receipt {short_id(attempt['audit_receipt_id'] or 'none')})", "dim")
         table.add_row(f" {attempt['action']}", cost, ending, plain(attempt["message"]) + receipt)
     for column in table.columns[:-1]:
@@ -32,14 +42,16 @@ def print_repair(repair: RepairResult) -> None:
     if table.rows:
         console.print(table)
     if repair["outcome"] == "repaired":
-        said = f"Repaired: {repair['changed_share']:.1%} of the pixels changed, at a cost of {repair['cost']:.2f}."
+        said = f"Repaired, changing {repair['changed_share']:.1%} of the pixels."
     else:
         said = repair["message"]
     wrote = f"Wrote {repair['out']}." if repair["out"] else "Nothing was written."
     console.print(plain(f"{said} {wrote}"), soft_wrap=True)
 
 
-def draw_repair(before: Picture, mask: NDArray[np.bool_] | None, after: Picture | None, passed: bool) -> Image.Image:
+def draw_repair(
+    before: Picture, mask: NDArray[np.bool_] | None, after: Picture | None, passed: bool
+) -> Image.Image:
     """Three panels in a row. Without `after` there are two."""
     size = fit(before.size, _PANEL_SIDE)
     original = resize(before.pixels, size)

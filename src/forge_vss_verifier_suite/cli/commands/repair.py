@@ -31,7 +31,9 @@ _FILE = click.Path(dir_okay=False, path_type=Path)
 
 @click.command("repair")
 @click.argument("image", type=click.Path(readable=False, path_type=Path))
-@click.option("--out", type=_FILE, help="Where the picture goes if it passes. Otherwise no file is left there.")
+@click.option(
+    "--out", type=_FILE, help="Where the picture goes if it passes. Otherwise no file is left there."
+)
 @click.option(
     "--plan",
     "folder",
@@ -45,7 +47,9 @@ _FILE = click.Path(dir_okay=False, path_type=Path)
     default="builtin",
     help="builtin, which only removes things, diffusers:MODEL, a1111[:URL], forge[:URL] or openai[:MODEL].",
 )
-@click.option("--max-retries", type=click.IntRange(1, 3), default=3, show_default=True, help="For each fault.")
+@click.option(
+    "--max-retries", type=click.IntRange(1, 3), default=3, show_default=True, help="For each fault."
+)
 @click.option("--budget", type=float, default=1.0, show_default=True, help="The highest cost J of an edit.")
 @click.option("--annotate", type=_FILE, help="Draw before, mask and after into this image file.")
 @verifier_options
@@ -108,10 +112,10 @@ def _show_repair(repair: Repair, image: Path, annotate: Path | None, as_json: bo
 
 
 def _show_plan(plan: Plan, image: Path, folder: Path, annotate: Path | None, as_json: bool) -> str:
-    import numpy as np
     from PIL import Image
 
     from ...media.image import load_image
+    from ...repair.steps import holes
     from ...report.repair import draw_repair
     from ...report.terminal import print_result
 
@@ -125,9 +129,11 @@ def _show_plan(plan: Plan, image: Path, folder: Path, annotate: Path | None, as_
     else:
         print_result(plan.result)
         for each in steps:
-            click.echo(printable(f'{each["mask"]}: {each["action"]} {each["entity"]}; paint "{each["prompt"]}"'))
+            click.echo(
+                printable(f'{each["mask"]}: {each["action"]} {each["entity"]}; paint "{each["prompt"]}"')
+            )
     if annotate and plan.result["image"]:
-        mask = np.any([step.cutout.hole for step in plan.steps], axis=0) if steps else None
+        mask = holes(plan.steps) if steps else None
         _save(draw_repair(load_image(image), mask, None, False), annotate)
     return plan.result["verdict"]
 
