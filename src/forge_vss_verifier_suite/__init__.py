@@ -31,6 +31,9 @@ if TYPE_CHECKING:
     from .observe.objects.detector import Detector as Detector
     from .prompts import parse_prompt as parse_prompt
     from .prompts import read_prompt as read_prompt
+    from .repair.api import plan_repair as plan_repair
+    from .repair.api import repair_image as repair_image
+    from .repair.engine import Repairer as Repairer
     from .report.overlay import annotate as annotate
     from .request import make_request as make_request
     from .suite.verifier import Verifier as Verifier
@@ -44,6 +47,7 @@ _HOMES = {
     "Detection": "domain.objects",
     "Detector": "observe.objects.detector",
     "MemoryStore": "audit.store",
+    "Repairer": "repair.engine",
     "Request": "domain.request",
     "SQLiteStore": "audit.store",
     "SuiteResult": "domain.results",
@@ -54,7 +58,9 @@ _HOMES = {
     "embedded_prompt": "media.embedded",
     "make_request": "request",
     "parse_prompt": "prompts",
+    "plan_repair": "repair.api",
     "read_prompt": "prompts",
+    "repair_image": "repair.api",
     "reward": "integrations.rewards",
     "verify_batch": "batch.run",
 }

@@ -242,7 +242,7 @@ def _openai(model: str) -> Inpainter:
             with openai.OpenAI(api_key=key, base_url=url, max_retries=0, timeout=TIMEOUT_S) as client:
                 reply = client.images.edit(
                     model=model,
-                    prompt=f"In the masked area paint {step.prompt}{without}. Keep all else exactly as it is.",
+                    prompt=f"In the masked area paint {step.prompt}{without}. Change nothing else.",
                     image=("image.png", _png(image), "image/png"),
                     mask=("mask.png", _png(stencil), "image/png"),
                     size="1024x1024",
