@@ -44,7 +44,7 @@ def test_real_photographs_are_verified_sorted_and_summed_up(tmp_path, out, examp
     again = vss(*command, "--json")
     assert (again.exit_code, "1 picture to verify, 2 already done" in again.stderr) == (4, True)
     assert json.loads(again.stdout)["verdicts"] == {"PASS": 1, "HOLD": 0, "FAIL": 1, "ERROR": 1}
-    assert page.read_text().count('class="record"') == 3
+    assert page.read_text().count('<article') == 3
 
 
 @pytest.mark.parametrize("option", ["--out", "--csv", "--html"])

@@ -1,11 +1,13 @@
 import numpy as np
 import pytest
-from PIL import Image
+from PIL import Image, ImageDraw
 
 from forge_vss_verifier_suite import annotate
 from forge_vss_verifier_suite.domain.errors import SourceError
 from forge_vss_verifier_suite.domain.outcomes import Findings, failed, held, passed, violation
-from forge_vss_verifier_suite.report.lettering import AMBER, BLUE, GREEN, RED, YELLOW
+from forge_vss_verifier_suite.media.image import load_image
+from forge_vss_verifier_suite.report.lettering import AMBER, BLUE, GREEN, GREY, RED, WHITE, YELLOW, letter
+from forge_vss_verifier_suite.report.overlay import draw_marks
 from tests.support.results import result_of
 
 FINE = passed("test", "Fine.", 0.8)
@@ -124,3 +126,31 @@ def test_a_verifier_that_did_not_run_is_named_under_the_picture():
 def test_a_result_of_another_picture_is_refused():
     with pytest.raises(ValueError, match="1000 x 750"):
         annotate(grey((50, 50)), result_of(shadow_light=Findings([FINE])))
+
+
+def test_counted_boxes_differ_from_the_others_and_the_key_names_just_what_is_drawn():
+    things = [
+        {"id": id, "label": "dog", "xyxy": [x, 300, x + 200, 600], "score": 0.9}
+        for id, x in (("a", 100), ("b", 500))
+    ]
+    outcome = failed("count", [fault("count_mismatch")], 0.8, instances=["a"])
+    result = result_of(count_containment=Findings([outcome], {"objects": things}))
+    drawn, key = draw_marks(load_image(grey()), result, 1000)
+    assert {meaning: pen.colour for meaning, pen in key.items()} == {
+        "counted": BLUE,
+        "detected, not counted": GREY,
+        "violation about the whole picture": RED,
+    }
+    assert shows(drawn, (100, 450), BLUE)
+    assert not shows(drawn, (500, 450), BLUE, within=20)
+    assert shows(drawn, (996, 450), RED)
+
+
+@pytest.mark.parametrize("pair", ["猫犬", "ねこ", "고양", "кт", "γτ", "قط", "חת", "แม", "बल", "ée"])
+def test_letters_of_any_script_are_drawn_each_in_its_own_shape(pair):
+    def lettered(text):
+        sheet = grey((60, 60))
+        letter(ImageDraw.Draw(sheet), (10, 30), text, WHITE, 24)
+        return sheet.tobytes()
+
+    assert len({lettered(text) for text in (*pair, " ", "\U0010fffd")}) == 4

@@ -2,6 +2,7 @@
 
 from forge_vss_verifier_suite.domain.errors import ReportableError
 from forge_vss_verifier_suite.domain.outcomes import Findings
+from forge_vss_verifier_suite.request import make_request
 from forge_vss_verifier_suite.suite.assembly import suite_result
 from forge_vss_verifier_suite.suite.running import Run
 
@@ -15,4 +16,5 @@ def result_of(size=(1000, 750), *, path="a.png", sha256=None, frames=1, **found:
         "fingerprint": "f",
         "audit_receipt_id": "vss_verify_" + "0123456789abcdef" * 4,
     }
-    return suite_result({name: Run(findings, 0.1) for name, findings in found.items()}, origin, 0.1)
+    runs = {name: Run(findings, 0.1) for name, findings in found.items()}
+    return suite_result(make_request(verifiers=list(found)), runs, origin, 0.1)

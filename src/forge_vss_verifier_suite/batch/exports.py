@@ -6,7 +6,9 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TextIO
 
-from ..report.page import GENERATOR, Card, write_page
+from ..report.cards import Card
+from ..report.html import GENERATOR
+from ..report.page import write_page
 from ..report.summary import TITLES, findings, violations
 from ..report.text import printable
 from .jobs import Job
@@ -39,7 +41,7 @@ def export_csv(rows: Iterable[tuple[Job, Row]], path: Path) -> None:
 
 
 def export_page(rows: Iterable[tuple[Job, Row]], path: Path, *, title: str, total: int) -> None:
-    cards = (Card(job.name, job.path, row, job.understood, job.not_checked) for job, row in rows)
+    cards = (Card(job.name, job.path, row, None, job.not_checked) for job, row in rows)
     with _replacing(path, "utf-8") as file:
         write_page(cards, file, title=title, total=total)
 

@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from PIL import Image, ImageDraw
 
 from ..domain.geometry import Box, Size
-from .lettering import INK, Colour, drawable, font
+from .lettering import INK, Colour, letter, text_width
 
 Vector = NDArray[np.float64]
 
@@ -23,6 +24,8 @@ class Pen:
     """In units, of which the picture's long side has about a thousand."""
     opacity: float = 1
     dashed: bool = False
+    boxed: bool = False
+    """A key shows it as a box, and not as a line."""
 
 
 def unit_px(long_side: int) -> float:
@@ -99,6 +102,13 @@ class Canvas:
         self.area([ends[1], ends[1] + back + side, ends[1] + back - side], pen.colour, pen.opacity)
 
     def box(self, xyxy: Sequence[float], pen: Pen) -> None:
+        if pen.dashed:
+            left, top, right, bottom = np.clip(xyxy, 0.5, np.tile(self.size, 2) - 0.5)
+            for start, end in pairwise(
+                [(left, top), (right, top), (right, bottom), (left, bottom), (left, top)]
+            ):
+                self.line(start, end, pen)
+            return
         corners = np.sort(np.reshape(xyxy, (2, 2)), axis=0) * self._scale
         corners = corners.clip(0, np.subtract(self._image.size, 1))
         for colour, width in self._layers(pen):
@@ -117,7 +127,7 @@ class Canvas:
 
     def tag(self, point: ArrayLike, text: str, colour: Colour, *, loud: bool = False) -> None:
         """Words above and to the right of `point`, or as near as is free. Loud ones are placed first."""
-        self._tags.append((np.asarray(point, float) * self._scale, drawable(text), colour, loud))
+        self._tags.append((np.asarray(point, float) * self._scale, text, colour, loud))
 
     def finish(self, *, quiet_tags: bool) -> Image.Image:
         taken: list[Box] = []
@@ -129,7 +139,7 @@ class Canvas:
     def _draw_tag(self, point: Vector, text: str, colour: Colour, loud: bool, taken: list[Box]) -> None:
         text = text if len(text) <= MAX_TAG_LENGTH else text[: MAX_TAG_LENGTH - 1] + "\N{HORIZONTAL ELLIPSIS}"
         size = round((19 if loud else 15) * self._unit)
-        width, height, margin = font(size).getlength(text) + 0.9 * size, 1.5 * size, 3 * self._unit
+        width, height, margin = text_width(text, size) + 0.9 * size, 1.5 * size, 3 * self._unit
         x = max(min(point[0], self._image.width - width - margin), margin)
         y = max(min(point[1] - height - margin, self._image.height - height - margin), margin)
         tops = (y + step * (height + margin) for step in (0, 1, -1, 2, -2))
@@ -139,13 +149,10 @@ class Canvas:
         spot = next((spot for spot in spots if not any(map(spot.intersection, taken))), None)
         if spot is not None:
             taken.append(spot)
-            fill, ink = (
-                ((*colour, 255), INK)
-                if loud
-                else ((*INK, 225), tuple((value + 255) // 2 for value in colour))
-            )
+            red, green, blue = ((value + 255) // 2 for value in colour)
+            fill, ink = ((*colour, 255), INK) if loud else ((*INK, 225), (red, green, blue))
             self._draw.rounded_rectangle(spot, 0.3 * size, fill)
-            self._draw.text(spot.centre, text, ink, font(size), "mm", stroke_width=size / 55)
+            letter(self._draw, spot.centre, text, ink, size, "mm", bold=True)
 
     def _layers(self, pen: Pen) -> list[tuple[tuple[int, ...], int]]:
         """A dark rim under each stroke keeps it visible on any background."""

@@ -3,19 +3,22 @@
 from PIL import Image
 
 from ..domain.geometry import Size
-from ..domain.results import Observations, Result, Violation
+from ..domain.results import Result, VerifierResult, Violation
 from ..media.image import ImageSource, load_image
 from ..media.picture import WORKING_SIDE, Picture
 from .canvas import Canvas, Pen
 from .caption import with_caption
-from .lettering import AMBER, BLUE, RED, Colour
+from .lettering import AMBER, BLUE, GREY, RED, Colour
 from .overlay_perspective import draw_conflict, draw_lines
 from .overlay_shadows import draw_shadows
 from .summary import parts, violations
+from .text import words
 
 MIN_SIDE = 800
 # Below this size, only violations are named.
 MIN_SIDE_FOR_ALL_TAGS = 480
+COUNTED = Pen(BLUE, 2.6, boxed=True)
+UNCOUNTED = Pen(GREY, 1.6, 0.9, dashed=True, boxed=True)
 
 
 def annotate(
@@ -58,32 +61,46 @@ def _draw(canvas: Canvas, result: Result) -> None:
         if conflict is None and not (idle and found):
             draw_lines(canvas, seen, faint=faint or idle)
         draw_shadows(canvas, seen, _colour(bool(part["hard_violations"])), faint=faint)
-        _draw_objects(canvas, seen)
+        _draw_objects(canvas, part)
     if conflict is not None:
         draw_conflict(canvas, conflict[0], _colour(conflict[1]))
     for number, (violation, hard) in enumerate(found, 1):
-        if box := violation.get("bbox_xyxy"):
-            # A little outside, so that an object's own box stays visible within it.
-            gap = canvas.units(8)
-            outer = [box[0] - gap, box[1] - gap, box[2] + gap, box[3] + gap]
-            if conflict is None or violation is not conflict[0]:
-                canvas.box(outer, Pen(_colour(hard), 3.4))
-            canvas.tag(outer[:2], f"#{number}  {_name(violation)}", _colour(hard), loud=True)
+        # A little outside, so that an object's own box stays visible within it.
+        gap, box = canvas.units(8), violation.get("bbox_xyxy")
+        outer = [box[0] - gap, box[1] - gap, box[2] + gap, box[3] + gap] if box else [0, 0, *canvas.size]
+        if conflict is None or violation is not conflict[0]:
+            meaning = ("violation" if hard else "doubt") + ("" if box else " about the whole picture")
+            pen = Pen(_colour(hard), 3.4 if box else 8, boxed=True)
+            canvas.box(outer, canvas.legend.setdefault(meaning, pen))
+        canvas.tag(outer[:2], f"#{number}  {_name(violation)}", _colour(hard), loud=True)
 
 
-def _draw_objects(canvas: Canvas, seen: Observations) -> None:
-    for thing in seen.get("objects", ()):
-        canvas.box(thing["xyxy"], Pen(BLUE, 2.2, 0.45 + 0.55 * thing["score"]))
+def _draw_objects(canvas: Canvas, part: VerifierResult) -> None:
+    """Results that do not say which objects their checks used get one kind of box."""
+    uses = [(check["kind"], check["instances"]) for check in part["checks"] if "instances" in check]
+    used = {id for _, ids in uses for id in ids}
+    places = {
+        id: f"{place}/{len(ids)}"
+        for kind, ids in uses
+        if kind == "count" and len(ids) > 1
+        for place, id in enumerate(ids, 1)
+    }
+    for thing in sorted(part["observations"].get("objects", ()), key=lambda thing: -thing["score"]):
+        id = thing.get("id", "")
+        meaning = "detected" if not uses else "counted" if id in used else "detected, not counted"
+        pen = canvas.legend.setdefault(meaning, UNCOUNTED if uses and id not in used else COUNTED)
+        canvas.box(thing["xyxy"], pen)
         corner = thing["xyxy"][0] + canvas.units(3), thing["xyxy"][1] + canvas.units(29)
-        canvas.tag(corner, f"{thing['label']} {thing['score']:.2f}", BLUE)
+        canvas.tag(corner, f"{thing['label']} {places.get(id) or format(thing['score'], '.2f')}", pen.colour)
 
 
 def _name(violation: Violation) -> str:
-    if violation["type"] == "count_mismatch" and "observed" in violation:
-        return (
-            f"{violation.get('entity')}: {violation['observed']} seen, {violation.get('expected')} expected"
-        )
-    return violation["type"].replace("_", " ")
+    entity, expected, observed = (violation.get(key) for key in ("entity", "expected", "observed"))
+    if violation["type"] == "count_mismatch" and observed is not None:
+        return f"{entity}: {observed} seen, {expected} expected"
+    if violation["type"] == "containment_violation" and expected:
+        return f"{entity}: not {words(expected)}"
+    return words(violation["type"])
 
 
 def _colour(hard: bool) -> Colour:

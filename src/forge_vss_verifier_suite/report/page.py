@@ -1,107 +1,66 @@
-"""Many results as one self-contained page."""
+"""Many results as one self-contained page. It is complete without its script, which filters and sorts."""
 
-import base64
-import hashlib
-import io
-from collections.abc import Iterable, Iterator, Sequence
+import tempfile
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
 from functools import partial
-from importlib.resources import files
 from itertools import islice
-from pathlib import Path
-from typing import Any, TextIO
+from typing import IO, Any, NamedTuple, TextIO
 
-import jinja2
+from markupsafe import Markup
 
-from ..domain.errors import MediaError
-from ..domain.results import SuiteResult
-from ..media.image import load_image
-from .overlay import draw_marks
-from .summary import TITLES, findings, left_out, parts, problem, violations
-from .text import printable
+from .cards import THUMBNAIL_SIDES, Card, card_values, thumbnail_side
+from .html import render
 
-GENERATOR = '<meta name="generator" content="vss">'
-# The long side of a thumbnail that did not pass, for up to so many pictures. One that passed gets half.
-THUMBNAIL_SIDES = ((300, 960), (1500, 640), (float("inf"), 400))
 DRAWING_THREADS = 4
+VERDICTS = ("FAIL", "HOLD", "ERROR", "PASS")
 
 
-@dataclass(frozen=True)
-class Card:
-    name: str
-    path: Path | None
-    result: SuiteResult
-    understood: Sequence[str] = ()
-    not_checked: Sequence[str] = ()
+class _Spooled(NamedTuple):
+    score: float
+    rank: int
+    offset: int
+    length: int
 
 
 def write_page(cards: Iterable[Card], file: TextIO, *, title: str, total: int) -> None:
-    """Stream the page. Of `total` pictures, those without a card are shown as not verified."""
-    side = next(side for limit, side in THUMBNAIL_SIDES if total <= limit)
-    templates = files(__package__) / "templates"
-    html, style, script = ((templates / f"page.{kind}").read_text("utf-8") for kind in ("html", "css", "js"))
-    template = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined).from_string(html)
-    chunks = template.generate(
-        generator=GENERATOR,
-        title=printable(title),
-        total=total,
-        style=style,
-        script=script,
-        script_sha256=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
-        items=_items(iter(cards), side),
-    )
-    file.writelines(chunks)
+    """Of `total` pictures, those without a card are shown as not verified."""
+    verdicts, kinds, hard_kinds, places = Counter[str](), Counter[str](), set[str](), list[_Spooled]()
+    # The totals come first and the cards in order of score, so the cards wait on disk.
+    with tempfile.TemporaryFile() as spool:
+        for values in _drawn(iter(cards), thumbnail_side(total)):
+            verdicts[values["verdict"]] += 1
+            kinds.update({kind for kind, _, _ in values["faults"]})
+            hard_kinds.update(kind for kind, hard, _ in values["faults"] if hard)
+            markup = "".join(render("card.html", card=values)).encode()
+            rank = VERDICTS.index(values["verdict"])
+            places.append(_Spooled(values["score"] or 0, rank, spool.tell(), spool.write(markup)))
+        chunks = render(
+            "page.html",
+            title=title,
+            pictures=len(places),
+            not_verified=total - len(places),
+            verdicts={verdict: verdicts[verdict] for verdict in VERDICTS},
+            kinds=sorted(kinds.items(), key=lambda pair: (-pair[1], pair[0])),
+            hard_kinds=hard_kinds,
+            cards=(_read(spool, place) for place in sorted(places)),
+        )
+        file.writelines(chunks)
 
 
-def _items(cards: Iterator[Card], side: int) -> Iterator[tuple[dict[str, Any], str]]:
+def _drawn(cards: Iterator[Card], side: int) -> Iterator[dict[str, Any]]:
     with ThreadPoolExecutor(DRAWING_THREADS) as pool:
         while some := list(islice(cards, 8 * DRAWING_THREADS)):
-            yield from pool.map(partial(_item, side=side), some)
+            yield from pool.map(partial(_values, side=side), some)
 
 
-def _item(card: Card, side: int) -> tuple[dict[str, Any], str]:
-    result = card.result
-    thumbnail, legend = _thumbnail(card, side // 2 if result["verdict"] == "PASS" and side < 960 else side)
-    record = {
-        "name": printable(card.name),
-        "verdict": result["verdict"],
-        "severity": result["total_severity_score"],
-        "confidence": result["overall_confidence"],
-        "summary": printable(next(iter(findings(result)), "No violations observed.")),
-        "problem": printable(problem(result)),
-        "leftOut": left_out(result),
-        "violations": [
-            {"type": v["type"], "hard": hard, "severity": v["severity"], "message": printable(v["message"])}
-            for v, hard in violations(result)
-        ],
-        "checks": [
-            {"verifier": TITLES[part["verifier"]], "verdict": verdict, "message": printable(message)}
-            for part in parts(result)
-            for verdict, message in [(str(check["verdict"]), check["message"]) for check in part["checks"]]
-            or [(part["verdict"], part["evidence"])]
-        ],
-        "understood": list(map(printable, card.understood)),
-        "notChecked": list(map(printable, card.not_checked)),
-        "models": sorted({printable(model) for part in parts(result) for model in part["models"]}),
-        "receipt": result["audit_receipt_id"],
-        "legend": legend,
-    }
-    return record, thumbnail
+def _values(card: Card, side: int) -> dict[str, Any]:
+    """In a large page, the pictures that passed are drawn at half the size."""
+    halved = card.result["verdict"] == "PASS" and side < THUMBNAIL_SIDES[0][1]
+    return card_values(card, side // 2 if halved else side)
 
 
-def _thumbnail(card: Card, side: int) -> tuple[str, list[dict[str, Any]]]:
-    """Base64 WebP, and a key to its marks. Empty if the file is no longer the one that was verified."""
-    if card.path is None or card.result["image"] is None:
-        return "", []
-    try:
-        picture = load_image(card.path)
-    except MediaError:
-        return "", []
-    if picture.sha256 != card.result["image_sha256"]:
-        return "", []
-    drawn, legend = draw_marks(picture, card.result, side)
-    encoded = io.BytesIO()
-    drawn.save(encoded, "WEBP", quality=62, method=2)
-    key = [{"name": name, "colour": pen.colour, "dashed": pen.dashed} for name, pen in legend.items()]
-    return base64.b64encode(encoded.getvalue()).decode(), key
+def _read(spool: IO[bytes], place: _Spooled) -> Markup:
+    spool.seek(place.offset)
+    return Markup(spool.read(place.length).decode())

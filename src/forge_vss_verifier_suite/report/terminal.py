@@ -7,8 +7,18 @@ from rich.table import Table
 from rich.text import Text
 
 from ..domain.results import Result, VerifierResult
-from .summary import TITLES, left_out, parts, problem
-from .text import plural, printable
+from .summary import (
+    ADVISORY_MARKS,
+    TITLES,
+    advisory,
+    coverage,
+    not_checked,
+    parts,
+    problem,
+    required,
+    sum_of_faults,
+)
+from .text import printable, words
 
 COLOURS = {"PASS": "green", "HOLD": "yellow", "FAIL": "red", "ERROR": "magenta"}
 
@@ -25,7 +35,6 @@ def verdict_text(verdict: str, width: int = 0) -> Text:
 def print_result(result: Result, console: Console | None = None) -> None:
     """Say what was checked, what could not be, and why."""
     console = console or Console()
-    fields = cast(dict[str, Any], result)
     badge = Text(f" {result['verdict']} ", f"bold reverse {COLOURS[result['verdict']]}")
     console.print(badge, plain(result["image_path"] or "picture in memory", "bold"), soft_wrap=True)
 
@@ -36,17 +45,19 @@ def print_result(result: Result, console: Console | None = None) -> None:
     error = problem(result) if result["verdict"] == "ERROR" else ""
     if error:
         console.print(plain(error), soft_wrap=True)
-    for part in parts(result):
-        for index, (mark, message) in enumerate(_lines(part, said=error)):
-            table.add_row("" if index else f" {TITLES[part['verifier']]}", mark, message)
-    for index, left in enumerate(fields.get("unrouted_assertions", ())):
-        claim = f"{left['subject_label']} {left['relation']} {left['target_label']}"
-        message = plain(f"{claim}: the ledger gives it to no verifier.", "dim")
-        table.add_row("" if index else " Not checked", Text("-", "dim"), message)
-    if note := left_out(result):
-        table.add_row(" Not checked", Text("-", "dim"), plain(note))
+    sections = {TITLES[part["verifier"]]: _lines(part, said=error) for part in parts(result)}
+    sections["Not checked"] = [(Text("-", "dim"), plain(note)) for note in not_checked(result)]
+    sections["Advisory"] = [
+        (Text(ADVISORY_MARKS[check["verdict"]], "dim"), plain(check["message"], "dim"))
+        for check in advisory(result)
+    ]
+    for title, lines in sections.items():
+        for index, (mark, message) in enumerate(lines):
+            table.add_row("" if index else f" {title}", mark, message)
     if table.rows:
         console.print(table)
+    if note := coverage(result) or sum_of_faults(result):
+        console.print(plain(f" {note}"), soft_wrap=True)
     console.print(plain(" " + ", ".join(_footnotes(result)), "dim"), soft_wrap=True)
 
 
@@ -54,12 +65,16 @@ def _lines(part: VerifierResult, said: str) -> list[tuple[Text, Text]]:
     if part["status"] == "unavailable":
         why = "" if problem(part) == said else f" {problem(part)}"
         return [(verdict_text(part["verdict"]), plain(f"Did not run.{why}"))]
-    idle = [check for check in part["checks"] if check["verdict"] == "NOT_APPLICABLE"]
-    lines = [(verdict_text(c["verdict"]), plain(c["message"])) for c in part["checks"] if c not in idle]
+    if not (checks := required(part)) and part["checks"]:
+        return [(Text("n/a", "dim"), plain("No claim is required.", "dim"))]
+    idle = [check for check in checks if check["verdict"] == "NOT_APPLICABLE"]
+    lines = [(verdict_text(c["verdict"]), plain(c["message"])) for c in checks if c not in idle]
     if idle and lines:
-        kinds = ", ".join(dict.fromkeys(check["kind"].replace("_", " ") for check in idle))
+        kinds = ", ".join(dict.fromkeys(words(check["kind"]) for check in idle))
         return [*lines, (Text("n/a", "dim"), plain(f"Nothing to measure: {kinds}.", "dim"))]
-    why = f"Nothing to measure. {idle[0]['message']}" if len(idle) > 1 else part["evidence"]
+    why = (
+        f"Nothing to measure. {idle[0]['message']}" if len(idle) > 1 else " ".join(c["message"] for c in idle)
+    )
     return lines or [(Text("n/a", "dim"), plain(why, "dim"))]
 
 
@@ -67,10 +82,9 @@ def _footnotes(result: Result) -> list[str]:
     fields = cast(dict[str, Any], result)
     notes = []
     if result["verdict"] != "ERROR":
+        if "score" in fields:
+            notes.append(f"score {fields['score']:.2f}")
         notes.append(f"confidence {fields.get('overall_confidence', fields.get('confidence')):.2f}")
-    soft = sum(len(part["soft_violations"]) for part in parts(result))
-    if result["verdict"] == "FAIL" and not any(part["hard_violations"] for part in parts(result)):
-        notes.insert(0, f"{plural(soft, 'soft violation')} add up to FAIL")
     if (image := result["image"]) and image["frames"] > 1:
         notes.append(f"frame {image['frame_used'] + 1} of {image['frames']}")
     notes.append(f"{result['latency_ms'] / 1000:.2f} s")
