@@ -42,7 +42,7 @@ def _backbone(weights: Weights, x: Node) -> Node:
         )
         scale = gain / np.sqrt(variance + 1e-5)
         folded = kernel * scale[:, None, None, None]
-        return convolve(x, folded, bias - mean * scale, stride=stride, pad=kernel.shape[-1] // 2)
+        return convolve(x, folded, bias - mean * scale, stride=stride, pad=kernel.shape[-1] // 2, name=conv)
 
     x = ops.relu(convolve_and_normalise(x, "conv1", "bn1", 2))
     x = ops.max_pool(x, [2, 2], [1, 1], [1, 1], [1, 1], [3, 3]).output(0)
@@ -94,7 +94,7 @@ def _build(weights: Weights) -> Any:
     return ov.Model(outputs, [pixels, positions])
 
 
-NETWORK = Network("detr", DETR, _build)
+NETWORK = Network("detr", DETR, _build, on_gpu=True)
 
 
 @lru_cache(maxsize=8)

@@ -28,14 +28,14 @@ Features = NDArray[np.float32]
 """len(TAPS) x rows x columns x WIDTH. Each vector has mean 0 and variance 1."""
 
 
-def grid(size: Size) -> Size:
+def grid(size: Size, patches: int = PATCHES) -> Size:
     """How many patches lie across and down a picture of this shape."""
-    scale = math.sqrt(PATCHES / (size.width * size.height))
+    scale = math.sqrt(patches / (size.width * size.height))
     return Size(*(min(max(round(side * scale), 2), MAX_SIDE_PATCHES) for side in size))
 
 
-def embed(networks: Networks, pixels: Pixels) -> Features:
-    columns, rows = grid(Size(pixels.shape[1], pixels.shape[0]))
+def embed(networks: Networks, pixels: Pixels, patches: int = PATCHES) -> Features:
+    columns, rows = grid(Size(pixels.shape[1], pixels.shape[0]), patches)
     (tokens,) = networks.run(BACKBONE, resize(pixels, Size(columns * PATCH, rows * PATCH))[None])
     return tokens[:, 1:].reshape(len(TAPS), rows, columns, WIDTH)
 
@@ -76,4 +76,4 @@ def _build(weights: Weights) -> Any:
     return ov.Model([ops.concat(taps, 0)], [pixels])
 
 
-BACKBONE = Network("dinov2", DINOV2, _build)
+BACKBONE = Network("dinov2", DINOV2, _build, on_gpu=True)

@@ -10,7 +10,7 @@ import numpy as np
 import safetensors
 from numpy.typing import ArrayLike, NDArray
 
-from .runtime import ops, ov
+from .runtime import ops
 
 Node = Any
 """An OpenVINO node. Nodes take `+`, `-`, `*` and `/`."""
@@ -48,8 +48,16 @@ def affine(x: Node, weight: ArrayLike, bias: ArrayLike) -> Node:
     return ops.matmul(x, constant(weight), False, True) + constant(bias)
 
 
-def convolve(x: Node, weight: NDArray[Any], bias: NDArray[Any], *, stride: int = 1, pad: int = 0) -> Node:
-    y = ops.convolution(x, constant(weight), [stride] * 2, [pad] * 2, [pad] * 2, [1, 1])
+def convolve(
+    x: Node,
+    weight: NDArray[Any],
+    bias: NDArray[Any],
+    *,
+    stride: int = 1,
+    pad: int = 0,
+    name: str | None = None,
+) -> Node:
+    y = ops.convolution(x, constant(weight), [stride] * 2, [pad] * 2, [pad] * 2, [1, 1], name=name)
     return y + constant(bias.reshape(1, -1, 1, 1))
 
 
@@ -65,29 +73,14 @@ class Weights:
     """A safetensors file's float tensors by name, and layers that are named by their prefix."""
 
     def __init__(self, path: Path) -> None:
-        # Teaches NumPy bfloat16. It is slow to import, and needed only to convert a model.
-        import ml_dtypes
-
-        self._bfloat16 = ml_dtypes.bfloat16
         self._file = cast(Any, safetensors.safe_open(path, "numpy"))
         self._names = set(self._file.keys())
 
     def __getitem__(self, name: str) -> NDArray[np.float32]:
         return np.asarray(self._file.get_tensor(name), np.float32)
 
-    def node(self, name: str) -> Node:
-        """The tensor as a constant. One stored in 16 bits stays that size in memory."""
-        tensor = self._file.get_tensor(name)
-        if tensor.dtype != self._bfloat16:
-            return constant(tensor)
-        stored = ov.Tensor(tensor.view(np.float16), list(tensor.shape), ov.Type.bf16)
-        widened = ops.convert(ov.op.Constant(stored, shared_memory=False), np.float32)
-        for mark in ("decompression_0", "DisableConstantFolding_0"):  # Or compiling would double it.
-            widened.get_rt_info()[mark] = ""
-        return widened
-
     def linear(self, x: Node, name: str) -> Node:
-        y = ops.matmul(x, self.node(f"{name}.weight"), False, True)
+        y = ops.matmul(x, constant(self[f"{name}.weight"]), False, True, name=name)
         return y + constant(self[f"{name}.bias"]) if f"{name}.bias" in self._names else y
 
     def layer_norm(self, x: Node, name: str, epsilon: float) -> Node:

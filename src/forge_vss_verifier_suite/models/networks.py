@@ -1,8 +1,7 @@
-"""Networks, each compiled for this processor on first use and cached on disk."""
+"""Networks, each downloaded, compiled for this processor and loaded on first use."""
 
 from __future__ import annotations
 
-import ctypes
 import hashlib
 import inspect
 import logging
@@ -11,24 +10,31 @@ import os
 import queue
 import threading
 import time
-import weakref
 import zlib
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
 
-import filelock
 import numpy as np
 from numpy.typing import NDArray
 
+from ..process import PerProcess, cpu_quota, usable_cores
+from ..settings import Settings
+from . import processor
+from .compiled import cached_blob
 from .graph import Weights
+from .int8 import quantise
 from .runtime import ov
 from .weights import Checkpoint, WeightStore
 
 logger = logging.getLogger(__name__)
 
 Precision = Literal["auto", "f32"]
+Runner = Callable[[tuple[NDArray[Any], ...]], tuple[NDArray[Any], ...]]
+
+_HERE = Path(__file__).parent
+_SHARED_LAYERS = tuple(_HERE / file for file in ("graph.py", "clip.py", "int8.py"))
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,11 +47,20 @@ class Network:
     """The checkpoint's weights to an `ov.Model`."""
     shipped: tuple[Path, ...] = ()
     """Weights in this package that `build` also reads."""
+    on_gpu: bool = False
+    """Whether `gpu.py` knows all of its layers. The others run on the processor whatever the device."""
+
+    @property
+    def ranges(self) -> Path:
+        """Where its int8 ranges are, if it has any."""
+        return _HERE / "ranges" / f"{self.name}.npz"
 
     def recipe(self) -> str:
         """A digest of everything that decides the graph."""
-        files = (Path(inspect.getfile(self.build)), Path(inspect.getfile(Weights)), *self.shipped)
-        return _digest(dict(self.checkpoint.sha256), [zlib.crc32(file.read_bytes()) for file in files])
+        files = (Path(inspect.getfile(self.build)), *_SHARED_LAYERS, *self.shipped, self.ranges)
+        return _digest(
+            self.checkpoint.revision, [zlib.crc32(file.read_bytes()) for file in files if file.exists()]
+        )
 
 
 class Networks:
@@ -57,121 +72,122 @@ class Networks:
         *,
         precision: Precision = "auto",
         concurrency: int = 1,
+        threads: int | None = None,
+        device: str | None = None,
     ) -> None:
+        """`threads` is for all calls of one network together. Any `device` but "cpu" is one of torch's."""
+        settings = Settings.from_environment()
         self.store = WeightStore.configured(weights)
+        self.threads = _thread_count(settings.threads if threads is None else threads)
+        self.device = device or settings.device or "cpu"
+        if self.device != "cpu":
+            _gpu().check_device(self.device)
         self._precision = precision
         self._concurrency = concurrency
-        self._processes: dict[int, _ProcessState] = {}
-
-    def run(self, network: Network, *inputs: NDArray[Any]) -> tuple[NDArray[Any], ...]:
-        idle = self._state.idle.get(network) or self.load(network)
-        request = idle.get()
-        try:
-            return tuple(request.infer(inputs).to_tuple())
-        finally:
-            idle.put(request)
-            # The first run packs the weights into other memory. Their file need not stay resident.
-            if (blob := self._state.resident.pop(network, None)) and hasattr(mmap, "MADV_DONTNEED"):
-                blob.madvise(mmap.MADV_DONTNEED)
-
-    def load(self, network: Network) -> queue.LifoQueue[Any]:
-        """Download, check, convert and compile as far as is needed. Returns the idle infer requests."""
-        state = self._state
-        # One at a time, since each conversion briefly holds its weights several times over.
-        with state.loading:
-            if network not in state.idle:
-                with self.store.writing():
-                    compiled = self._compile(network)
-                idle: queue.LifoQueue[Any] = queue.LifoQueue()
-                for _ in range(self._concurrency):
-                    idle.put(compiled.create_infer_request())
-                state.idle[network] = idle
-                state.loaded_at = time.monotonic()
-        return state.idle[network]
-
-    def ready_since(self) -> float:
-        """When the latest load ended, on the clock of `time.monotonic`; the present while one is running."""
-        return time.monotonic() if self._state.loading.locked() else self._state.loaded_at
+        self._loaded = PerProcess(_Loaded)
 
     @property
-    def _state(self) -> _ProcessState:
-        return self._processes.get(os.getpid()) or self._processes.setdefault(os.getpid(), _ProcessState())
+    def arithmetic(self) -> processor.Arithmetic:
+        """What the networks compute in on the processor."""
+        return processor.fastest() if self._precision == "auto" else processor.EXACT
 
-    def _compile(self, network: Network) -> Any:
-        weights = self.store.path(network.checkpoint)
-        core = ov.Core()
-        config: dict[str, Any] = {"NUM_STREAMS": self._concurrency, "ENABLE_CPU_PINNING": False}
-        features = core.get_property("CPU", "OPTIMIZATION_CAPABILITIES")
-        # Elsewhere the runtime would choose f16, whose range these networks were not checked in.
-        fast = self._precision == "auto" and "BF16" in features
-        config["INFERENCE_PRECISION_HINT"] = "bf16" if fast else "f32"
-        processor = core.get_property("CPU", "FULL_DEVICE_NAME"), features
-        folder = self.store.cache / "compiled" / f"{network.name}-{_digest(processor, config)}"
-        recipe = _digest(ov.get_version(), network.recipe())
-        folder.mkdir(parents=True, exist_ok=True)
-        with filelock.FileLock(folder / "lock"):
-            blob = _cached(folder, recipe)
-            if blob is None:
-                logger.info("compiling %s for this processor", network.name)
-                # Loading it back takes less memory than keeping the graph that it was made from.
-                exported = core.compile_model(network.build(Weights(weights)), "CPU", config).export_model()
-                blob = _mapped(_save(exported.getbuffer(), folder, recipe))
-        self._state.blobs[network] = self._state.resident[network] = blob
-        return core.import_model(ov.Tensor(np.frombuffer(blob, np.uint8), shared_memory=True), "CPU", config)
+    def run(self, network: Network, *inputs: NDArray[Any]) -> tuple[NDArray[Any], ...]:
+        return self.load(network)(inputs)
+
+    def load(self, network: Network) -> Runner:
+        """Download, check, convert and compile as far as is needed."""
+        loaded = self._loaded.get()
+        if network not in loaded.runners:
+            # One at a time, since each conversion briefly holds its weights several times over.
+            with loaded.lock:
+                if network not in loaded.runners:
+                    try:
+                        loaded.runners[network] = self._prepare(network)
+                    finally:
+                        loaded.at = time.monotonic()
+        return loaded.runners[network]
+
+    def ready_since(self) -> float:
+        """When the latest download or load ended, by `time.monotonic`; the present while one is running."""
+        loaded = self._loaded.get()
+        return time.monotonic() if loaded.lock.locked() else loaded.at
+
+    def _prepare(self, network: Network) -> Runner:
+        weights, *_ = (self.store.path(network.checkpoint, file) for file in network.checkpoint.sha256)
+        if self.device != "cpu" and network.on_gpu:
+            runner: Runner = _gpu().TorchRunner(network.build(Weights(weights)), self.device)
+            return runner
+        core, arithmetic = ov.Core(), self.arithmetic
+        config: dict[str, Any] = {
+            "INFERENCE_PRECISION_HINT": arithmetic.floats,
+            "NUM_STREAMS": self._concurrency,
+            "ENABLE_CPU_PINNING": False,
+            # 0 leaves it to the runtime, which knows the fast cores from the slow but sees no quota.
+            "INFERENCE_NUM_THREADS": self.threads or (usable_cores() if cpu_quota() else 0),
+        }
+
+        def make() -> memoryview:
+            logger.info("compiling %s for this processor", network.name)
+            model = network.build(Weights(weights))
+            if arithmetic.weight_bits and network.ranges.exists():
+                with np.load(network.ranges) as ranges:
+                    quantise(model, ranges, arithmetic.weight_bits)
+            # Loading it back takes less memory than keeping the graph that it was made from.
+            return memoryview(core.compile_model(model, "CPU", config).export_model().getbuffer())
+
+        machine = [core.get_property("CPU", key) for key in ("FULL_DEVICE_NAME", "OPTIMIZATION_CAPABILITIES")]
+        name = f"{network.name}-{_digest(machine, arithmetic)}"
+        blob = cached_blob(self.store, name, _digest(ov.get_version(), network.recipe()), make)
+        compiled = core.import_model(
+            ov.Tensor(np.frombuffer(blob, np.uint8), shared_memory=True), "CPU", config
+        )
+        return _Requests(compiled, blob, self._concurrency)
 
 
 @dataclass(eq=False)
-class _ProcessState:
-    """What a forked child must not use or free, since it depends on threads that the child does not have."""
-
-    loading: threading.Lock = field(default_factory=threading.Lock)
-    idle: dict[Network, queue.LifoQueue[Any]] = field(default_factory=dict)
-    blobs: dict[Network, mmap.mmap] = field(default_factory=dict)
-    """A compiled model points into its file without owning it."""
-    resident: dict[Network, mmap.mmap] = field(default_factory=dict)
-    loaded_at: float = 0.0
-
-    def __post_init__(self) -> None:
-        _states.add(self)
+class _Loaded:
+    lock: threading.Lock = field(default_factory=threading.Lock)
+    runners: dict[Network, Runner] = field(default_factory=dict)
+    at: float = 0.0
 
 
-_states: weakref.WeakSet[_ProcessState] = weakref.WeakSet()
+class _Requests:
+    """A compiled model's infer requests, each lent to one caller at a time."""
+
+    def __init__(self, compiled: Any, blob: mmap.mmap | memoryview, count: int) -> None:
+        self._idle: queue.LifoQueue[Any] = queue.LifoQueue()
+        for _ in range(count):
+            self._idle.put(compiled.create_infer_request())
+        self._blob = blob  # The model points into it without owning it.
+        self._resident = hasattr(mmap, "MADV_DONTNEED")
+
+    def __call__(self, inputs: tuple[NDArray[Any], ...]) -> tuple[NDArray[Any], ...]:
+        request = self._idle.get()
+        try:
+            return tuple(request.infer(inputs).to_tuple())
+        finally:
+            self._idle.put(request)
+            # The first run packs the weights into other memory. Their file need not stay resident.
+            if self._resident and isinstance(self._blob, mmap.mmap):
+                self._resident = False
+                self._blob.madvise(mmap.MADV_DONTNEED)
 
 
-def _never_free_inherited_states() -> None:
-    for state in _states:
-        ctypes.pythonapi.Py_IncRef(ctypes.py_object(state))
+def _thread_count(value: object) -> int | None:
+    if value is None:
+        return None
+    if not str(value).isdecimal() or int(str(value)) < 1:
+        raise ValueError(f"threads (or VSS_THREADS): expected a whole number from 1 up, got {value!r}")
+    return int(str(value))
 
 
-if hasattr(os, "register_at_fork"):
-    os.register_at_fork(after_in_child=_never_free_inherited_states)
+def _gpu() -> Any:
+    try:
+        from . import gpu
+    except ImportError:
+        raise ValueError("device: any but 'cpu' needs this package's `transformers` extra") from None
+    return gpu
 
 
 def _digest(*parts: object) -> str:
     return hashlib.sha256(repr(parts).encode()).hexdigest()[:16]
-
-
-def _mapped(path: Path) -> mmap.mmap:
-    with path.open("rb") as file:
-        return mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_COPY)
-
-
-def _name(recipe: str, blob: mmap.mmap | memoryview) -> str:
-    return f"{recipe}.{zlib.crc32(blob):08x}.blob"
-
-
-def _cached(folder: Path, recipe: str) -> mmap.mmap | None:
-    for path in folder.glob(f"{recipe}.*.blob"):
-        if path.stat().st_size and path.name == _name(recipe, blob := _mapped(path)):
-            return blob
-        logger.warning("%s is damaged and will be made again", path)
-    return None
-
-
-def _save(blob: memoryview, folder: Path, recipe: str) -> Path:
-    """Replace what is cached. The name carries a checksum, and appears only once the file is whole."""
-    for stale in folder.glob("*.blob"):
-        stale.unlink()
-    partial = folder / "partial"
-    partial.write_bytes(blob)
-    return partial.replace(folder / _name(recipe, blob))

@@ -12,10 +12,11 @@ from numpy.typing import NDArray
 
 from ..domain.geometry import Size
 from ..media.picture import Pixels, resize
-from .clip import Embeddings, TextTower, encoder, position_codes, unit
+from .clip import Embeddings, encoder, position_codes, unit
 from .graph import Node, Weights, constant, convolve, image_input, reshape, transpose
 from .networks import Network, Networks
 from .runtime import ops, ov
+from .texts import TextTower
 from .weights import OWLVIT
 
 SIDE, PATCH = 768, 32
@@ -117,6 +118,6 @@ def _tokenize(networks: Networks, texts: list[str]) -> tuple[NDArray[np.int64], 
     return padded, padded.argmax(axis=1)
 
 
-IMAGE = Network("owlvit", OWLVIT, _build_image)
-TEXT = Network("owlvit-text", OWLVIT, _build_text)
+IMAGE = Network("owlvit", OWLVIT, _build_image, on_gpu=True)
+TEXT = Network("owlvit-text", OWLVIT, _build_text, on_gpu=True)
 _TOWER = TextTower(TEXT, _TEXT, _TEXT_WIDTH, _tokenize)

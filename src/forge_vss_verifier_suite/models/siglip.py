@@ -12,10 +12,11 @@ from numpy.typing import NDArray
 
 from ..domain.geometry import Size
 from ..media.picture import Pixels, resize
-from .clip import Embeddings, TextTower, encoder, unit
+from .clip import Embeddings, encoder, unit
 from .graph import Node, Weights, affine, constant, convolve, reshape, split_heads, transpose
 from .networks import Network, Networks
 from .runtime import ops, ov
+from .texts import TextTower
 from .weights import SIGLIP
 
 SIDE, WIDTH = 224, 768
@@ -85,19 +86,19 @@ def _build_text(weights: Weights) -> Any:
 
 @cache
 def _tokenizer(path: Path) -> Any:
-    from tokenizers import Tokenizer
+    """The same vocabulary as the checkpoint's tokenizer.json, which takes thirty times as long to load."""
+    from sentencepiece import SentencePieceProcessor
 
-    tokenizer = Tokenizer.from_file(str(path))
-    tokenizer.enable_truncation(_TOKENS)
-    return tokenizer
+    return SentencePieceProcessor(model_proto=path.read_bytes())
 
 
 def _tokenize(networks: Networks, texts: list[str]) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
-    """The model reads its answer off the 64th token, so the padding that the tokenizer adds must stay."""
-    tokenizer = _tokenizer(networks.store.path(SIGLIP, "tokenizer.json"))
-    return np.array([tokenizer.encode(text).ids for text in texts]), np.zeros(len(texts), np.int64)
+    """The model reads its answer off the 64th token, so every text is padded to that length."""
+    tokenizer = _tokenizer(networks.store.path(SIGLIP, "tokenizer.model"))
+    rows = [[*tokenizer.encode(text)[: _TOKENS - 1], tokenizer.eos_id()] for text in texts]
+    return np.array([row + [0] * (_TOKENS - len(row)) for row in rows]), np.zeros(len(texts), np.int64)
 
 
-IMAGE = Network("siglip", SIGLIP, _build_image)
-TEXT = Network("siglip-text", SIGLIP, _build_text)
+IMAGE = Network("siglip", SIGLIP, _build_image, on_gpu=True)
+TEXT = Network("siglip-text", SIGLIP, _build_text, on_gpu=True)
 _TOWER = TextTower(TEXT, "text_model", WIDTH, _tokenize)

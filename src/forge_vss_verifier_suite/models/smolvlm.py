@@ -7,6 +7,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import ml_dtypes
 import numpy as np
 from numpy.typing import NDArray
 
@@ -33,7 +34,28 @@ class Turn(NamedTuple):
     """How the reply is made to start."""
 
 
+class _Bfloat16Weights(Weights):
+    def __init__(self, weights: Weights) -> None:
+        self._file, self._names = weights._file, weights._names
+
+    def linear(self, x: Node, name: str) -> Node:
+        y = ops.matmul(x, self.node(f"{name}.weight"), False, True)
+        return y + constant(self[f"{name}.bias"]) if f"{name}.bias" in self._names else y
+
+    def node(self, name: str) -> Node:
+        """The tensor as a constant. One stored in 16 bits stays that size in memory."""
+        tensor = self._file.get_tensor(name)
+        if tensor.dtype != ml_dtypes.bfloat16:
+            return constant(tensor)
+        stored = ov.Tensor(tensor.view(np.float16), list(tensor.shape), ov.Type.bf16)
+        widened = ops.convert(ov.op.Constant(stored, shared_memory=False), np.float32)
+        for mark in ("decompression_0", "DisableConstantFolding_0"):  # Or compiling would double it.
+            widened.get_rt_info()[mark] = ""
+        return widened
+
+
 def _build_vision(weights: Weights) -> Any:
+    weights = _Bfloat16Weights(weights)
     root = "model.vision_model"
     pixels, normalised = image_input((0.5,) * 3, (0.5,) * 3, SIDE)
     kernel, bias = (weights[f"{root}.embeddings.patch_embedding.{part}"] for part in ("weight", "bias"))
@@ -53,6 +75,7 @@ def _build_vision(weights: Weights) -> Any:
 
 
 def _build_language(weights: Weights) -> Any:
+    weights = _Bfloat16Weights(weights)
     root = "model.text_model"
     text, order, ends, answers = (ops.parameter([-1], np.int32) for _ in range(4))
     image = ops.parameter([1, _IMAGE_TOKENS, _WIDTH], np.float32)

@@ -3,15 +3,24 @@
 from __future__ import annotations
 
 import hashlib
+import logging
+import math
 import os
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
-from dataclasses import dataclass
+import time
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import platformdirs
 
 from ..domain.errors import SourceError
+from ..settings import Settings
+
+logger = logging.getLogger(__name__)
+
+_RETRY_AFTER_S = 60
+"""So that a batch with no network does not wait for it at every picture."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,13 +28,22 @@ class Checkpoint:
     repo: str
     revision: str
     sha256: Mapping[str, str]
-    """Of each file that is needed."""
+    """Of each file that is needed, the weights first."""
     megabytes: int
     purpose: str
 
     @property
     def name(self) -> str:
         return self.repo.partition("/")[2]
+
+    def is_called(self, name: str) -> bool:
+        return self.name.lower().startswith(
+            name.lower().removeprefix(self.repo.lower().partition("/")[0] + "/")
+        )
+
+    @property
+    def remedy(self) -> str:
+        return f"`vss models --download {self.name}`"
 
 
 DETR = Checkpoint(
@@ -58,9 +76,9 @@ SIGLIP = Checkpoint(
     "75de2d55ec2d0b4efc50b3e9ad70dba96a7b2fa2",
     {
         "model.safetensors": "612923381c76ec5a9bed335d1c48827e3f2e506ac31b044b63b2031fadee6a0b",
-        "tokenizer.json": "cb9140fae3ac5122c972d37adf83e1248471a38147ad76f8215c8872c6fd8322",
+        "tokenizer.model": "61a7b147390c64585d6c3543dd6fc636906c9af3865a5548f27f31aee1d4c8e2",
     },
-    1535,
+    1505,
     "presence, kinds, colours and style",
 )
 SAM = Checkpoint(
@@ -91,20 +109,14 @@ class WeightStore:
     cache: Path
     """For what is made from them."""
 
+    _whole: set[str] = field(default_factory=set, compare=False)
+    _failures: dict[str, tuple[float, str]] = field(default_factory=dict, compare=False)
+
     @classmethod
     def configured(cls, folder: str | os.PathLike[str] | None = None) -> WeightStore:
-        folder = folder or os.environ.get("VSS_WEIGHTS")
-        cache = os.environ.get("VSS_CACHE") or platformdirs.user_cache_path("vss")
+        settings = Settings.from_environment()
+        folder, cache = folder or settings.weights, settings.cache or platformdirs.user_cache_path("vss")
         return cls(Path(folder).expanduser() if folder else None, Path(cache).expanduser())
-
-    @contextmanager
-    def writing(self) -> Iterator[None]:
-        """Around work on the cache, so that a full or read-only disk is reported with its remedy."""
-        try:
-            yield
-        except OSError as error:
-            message = f"The models cannot be prepared: {error}. Set VSS_CACHE to a writable folder."
-            raise SourceError("model_failed", message) from error
 
     def expected_path(self, checkpoint: Checkpoint, file: str) -> Path:
         if self.folder is not None:
@@ -122,37 +134,69 @@ class WeightStore:
         return self.checked(checkpoint, file)
 
     def download(self, checkpoint: Checkpoint, file: str, *, again: bool = False) -> None:
-        from huggingface_hub import hf_hub_download
+        """With the hub client's progress bar, where standard error is a terminal."""
+        from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url
 
-        folder = None if self.folder is None else self.folder / checkpoint.name
-        try:
-            hf_hub_download(
-                checkpoint.repo, file, revision=checkpoint.revision, local_dir=folder, force_download=again
-            )
-        except Exception as error:
-            raise SourceError(
-                "weights_missing",
-                f"{checkpoint.repo} is not on disk and could not be downloaded ({type(error).__name__}). "
-                "Run `vss models --download` when online, or name a folder in VSS_WEIGHTS.",
-            ) from error
+        failed_at, cause = self._failures.get(checkpoint.repo, (-math.inf, ""))
+        if time.time() - failed_at > _RETRY_AFTER_S:
+            repo, revision = checkpoint.repo, checkpoint.revision
+            folder = None if self.folder is None else self.folder / checkpoint.name
+            try:
+                # This asks once. With no network, the download itself would keep trying.
+                size = get_hf_file_metadata(hf_hub_url(repo, file, revision=revision), timeout=5).size or 0
+                logger.warning(
+                    "Downloading %s of %s (%d MB), for %s.",
+                    file,
+                    repo,
+                    math.ceil(size / 1e6),
+                    checkpoint.purpose,
+                )
+                hf_hub_download(repo, file, revision=revision, local_dir=folder, force_download=again)
+                return
+            except Exception as error:
+                cause = (
+                    error.strerror if isinstance(error, OSError) and error.strerror else type(error).__name__
+                )
+                self._failures[repo] = time.time(), cause
+        raise SourceError(
+            "weights_missing",
+            f"{checkpoint.repo} ({checkpoint.megabytes} MB, for {checkpoint.purpose}) is not on disk "
+            f"and could not be downloaded ({cause}). When online, run {checkpoint.remedy}; "
+            "or name a folder in VSS_WEIGHTS.",
+        )
 
     def checked(self, checkpoint: Checkpoint, file: str) -> Path:
-        """The file, once its hash is known to be right. It is hashed again whenever it has changed."""
+        """The file, once its hash is known to be right."""
         path = self.expected_path(checkpoint, file)
-        if not path.is_file():
-            raise SourceError("weights_missing", f"{path} is missing. Run `vss models --download`.")
+        try:
+            whole = self.is_whole(path, checkpoint.sha256[file], _sha256)
+        except OSError as error:
+            state = (
+                "is missing" if isinstance(error, FileNotFoundError) else f"cannot be read ({error.strerror})"
+            )
+            raise SourceError("weights_missing", f"{path} {state}. Run {checkpoint.remedy}.") from error
+        if not whole:
+            raise SourceError(
+                "weights_damaged",
+                f"{path} is damaged or is not {checkpoint.repo}. Run {checkpoint.remedy} to replace it.",
+            )
+        return path
+
+    def is_whole(self, path: Path, expected: str, digest: Callable[[Path], str]) -> bool:
+        """Whether the file has this digest. It is read again only when it has changed."""
         stat = path.stat()
-        state = (checkpoint.sha256[file], stat.st_ino, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns)
+        state = (expected, stat.st_ino, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns)
         stamp = self.cache / "checked" / hashlib.sha256(repr(state).encode()).hexdigest()
-        if not stamp.exists():
-            with path.open("rb") as stream:
-                if hashlib.file_digest(stream, "sha256").hexdigest() != checkpoint.sha256[file]:
-                    raise SourceError(
-                        "weights_damaged",
-                        f"{path} is damaged or is not {checkpoint.repo}. "
-                        "Run `vss models --download` to replace it.",
-                    )
-            with self.writing():
+        if stamp.name not in self._whole and not os.path.exists(stamp):  # noqa: PTH110 (this one never raises)
+            if digest(path) != expected:
+                return False
+            with suppress(OSError):
                 stamp.parent.mkdir(parents=True, exist_ok=True)
                 stamp.touch()
-        return path
+        self._whole.add(stamp.name)
+        return True
+
+
+def _sha256(path: Path) -> str:
+    with path.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()

@@ -15,14 +15,20 @@ if TYPE_CHECKING:
 
 
 @click.command("models")
+@click.argument("names", nargs=-1)
 @click.option("--download", is_flag=True, help="Fetch the local weights that are missing or damaged.")
 @click.option(
     "--check", is_flag=True, help="Try each configured hosted model on a known picture. This costs money."
 )
 @verifier_options
 @json_option
-def command(download: bool, check: bool, settings: dict[str, Any], as_json: bool) -> None:
-    """Show the local weights, download them, or test the hosted models."""
+def command(
+    names: tuple[str, ...], download: bool, check: bool, settings: dict[str, Any], as_json: bool
+) -> None:
+    """Show the local weights, download them, or test the hosted models.
+
+    NAMES chooses local models by the start of their name, such as detr or siglip. The default is all of them.
+    """
     if check:
         from ..ladder_check import check_ladder
 
@@ -33,7 +39,11 @@ def command(download: bool, check: bool, settings: dict[str, Any], as_json: bool
     from ...models.weights import CHECKPOINTS, WeightStore
 
     store = WeightStore.configured(settings.get("weights"))
-    rows = [_row(store, checkpoint, download) for checkpoint in CHECKPOINTS]
+    if unknown := [name for name in names if not any(each.is_called(name) for each in CHECKPOINTS)]:
+        known = ", ".join(checkpoint.name for checkpoint in CHECKPOINTS)
+        raise click.UsageError(f"There is no local model {unknown[0]!r}. They are {known}.")
+    chosen = [each for each in CHECKPOINTS if not names or any(map(each.is_called, names))]
+    rows = [_row(store, checkpoint, download) for checkpoint in chosen]
     if as_json:
         echo_json(rows)
         return

@@ -1,0 +1,45 @@
+"""Which kinds of arithmetic this processor is fast at."""
+
+from __future__ import annotations
+
+import platform
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+
+from .graph import constant
+from .runtime import ops, ov
+
+
+class Arithmetic(NamedTuple):
+    floats: str
+    """`bf16` or `f32`."""
+    weight_bits: int | None
+    """Of the layers that multiply integers, or None where none does."""
+
+    def __str__(self) -> str:
+        return f"int{self.weight_bits} and {self.floats}" if self.weight_bits else self.floats
+
+
+EXACT = Arithmetic("f32", None)
+
+
+@cache
+def fastest() -> Arithmetic:
+    # The runtime's own choice, not its list of capabilities, which has bf16 even where that only converts.
+    # On ARM it would choose f16, whose range these networks were not checked in.
+    bf16 = ov.Core().get_property("CPU", "INFERENCE_PRECISION_HINT") == ov.Type.bf16
+    x86 = platform.machine().lower() in ("x86_64", "amd64")
+    return Arithmetic("bf16" if bf16 else "f32", 8 if x86 and (bf16 or _has_vnni()) else None)
+
+
+def _has_vnni() -> bool:
+    """Without these instructions int8 gains little, and its sums overflow 16 bits. That is the test."""
+    shape = (1, 32, 4, 4)
+    x = ops.parameter(shape, np.float32)
+    rounded = ops.fake_quantize(x, *map(constant, (0, 255, 0, 255)), 256)
+    weights = ops.convert(ops.constant(np.full((32, 32, 1, 1), 127, np.int8)), np.float32) * constant(0.5)
+    model = ov.Model([ops.convolution(rounded, weights, [1, 1], [0, 0], [0, 0], [1, 1])], [x])
+    compiled = ov.Core().compile_model(model, "CPU", {"ENABLE_CPU_PINNING": False})
+    return bool((compiled(np.full(shape, 255, np.float32))[0] == 32 * 255 * 127 * 0.5).all())
