@@ -1,19 +1,70 @@
-"""The local prompt parser on labelled prompts: python -m benchmarks.prompts DATA
+"""The local prompt parser on labelled prompts: python -m benchmarks.prompts DATA [--held-out] [--errors]
 
-`DATA/ledgers` has prompts with other people's ledgers, and `DATA/counting/generated` pictures with the
-prompts that made them and the counts that they really show.
+`DATA/prompts` has real prompts, each with what a reading `must` claim and the words that it `must_not`.
+`DATA/ledgers` has short prompts with other people's ledgers.
 """
 
+import argparse
 import json
 import statistics
-import sys
 import time
 from collections import Counter
+from collections.abc import Iterator
 from pathlib import Path
 
-from benchmarks.datasets import cases, share
-from forge_vss_verifier_suite import MemoryStore, Verifier, read_prompt
+from benchmarks.datasets import Case, cases, held_out, share
+from forge_vss_verifier_suite import read_prompt
+from forge_vss_verifier_suite.domain.assertions import CountClaim, CountRange
 from forge_vss_verifier_suite.domain.labels import Label
+
+WRONG = "Prompts with a wrong required claim"
+NUMBERS = "Stated numbers and absences read exactly"
+SUBJECTS = "Prompts with a subject in which one is required"
+
+
+def claims_about(name: str, claims: list[CountClaim]) -> list[CountClaim]:
+    """Those with this noun, or else with its last word: a label may say "mug" for "coffee mug"."""
+    noun = Label.from_text(name).noun
+    same = [claim for claim in claims if claim.label.noun == noun]
+    return same or [claim for claim in claims if claim.label.noun.split()[-1] == noun.split()[-1]]
+
+
+def total(claims: list[CountClaim]) -> CountRange:
+    """Two red apples and one green are three, unless the apples are also counted as a whole."""
+    parts = [claim.count for claim in claims if not claim.label.colour][:1] or [c.count for c in claims]
+    highs = [part.high for part in parts]
+    return CountRange(sum(part.low for part in parts), None if None in highs else sum(highs))
+
+
+def outcomes(case: Case) -> Iterator[tuple[str, bool]]:
+    required = [claim for claim in read_prompt(case["prompt"]).claims.counts if not claim.advisory]
+    shown = [claim for claim in required if claim.count.high != 0]
+    banned = {Label.from_text(word).noun for word in case["must_not"]}
+    wrong = any(claim.label.noun in banned for claim in shown)
+    must = {name: CountRange.from_value(count) for name, count in case["must"].items()}
+    for name, count in must.items():
+        found = claims_about(name, required)
+        wrong |= bool(found) and not total(found).overlaps(count)
+        if count != CountRange(1, None):
+            yield NUMBERS, bool(found) and total(found) == count
+    yield WRONG, wrong
+    if subjects := [name for name, count in must.items() if count.high != 0]:
+        yield SUBJECTS, any(claims_about(name, shown) for name in subjects)
+
+
+def score(title: str, prompts: list[Case], errors: bool = False) -> None:
+    counts, times = Counter(), []
+    for case in prompts:
+        started = time.process_time()
+        found = list(outcomes(case))
+        times.append(time.process_time() - started)
+        counts.update(found)
+        if errors and (faults := {row for row, value in found if value == (row == WRONG)}):
+            print(faults, case["prompt"], case["must"], read_prompt(case["prompt"]).understood, "", sep="\n")
+    print(f"{title}: {len(prompts)} prompts, median {statistics.median(times) * 1000:.1f} ms of CPU")
+    for row in (WRONG, NUMBERS, SUBJECTS):
+        n = counts[row, True] + counts[row, False]
+        print(f"  {row}: {counts[row, True]} of {n}, {share(counts[row, True], n)}")
 
 
 def facts(ledger: dict) -> dict[str, set]:
@@ -26,38 +77,27 @@ def facts(ledger: dict) -> dict[str, set]:
 
 
 def compare_ledgers(path: Path) -> None:
-    tally, times = Counter(), []
+    counts = Counter()
     for line in path.read_text(encoding="utf-8").splitlines():
         given = json.loads(line)
-        started = time.process_time()
         ours = facts(read_prompt(given["raw_prompt"]).ledger)
-        times.append(time.process_time() - started)
         for kind, theirs in facts(given).items():
-            tally.update({(kind, "both"): len(theirs & ours[kind])})
-            tally.update({(kind, "ours"): len(ours[kind]), (kind, "theirs"): len(theirs)})
+            counts.update({(kind, "both"): len(theirs & ours[kind])})
+            counts.update({(kind, "ours"): len(ours[kind]), (kind, "theirs"): len(theirs)})
     for kind in ours:
-        both, made, given = (tally[kind, side] for side in ("both", "ours", "theirs"))
-        print(f"{kind}: {both} of our {made} agree; {both} of their {given} found")
-    print(f"median {statistics.median(times) * 1000:.1f} ms of CPU a prompt")
-
-
-def verify_by_prompt(folder: Path) -> None:
-    """A picture is known to be wrong where a labelled count contradicts what its prompt asks."""
-    verifier, verdicts = Verifier(receipts=MemoryStore()), Counter()
-    for case in cases(folder):
-        if case.get("prompt"):
-            claims = read_prompt(case["prompt"]).claims
-            shown = {Label.from_text(label).noun: count for label, count in case["counts"].items()}
-            met = [shown[c.label.noun] in c.count for c in claims.counts if c.label.noun in shown]
-            if not all(met) or (len(met) == len(claims.counts) and not claims.relations):
-                result = verifier.verify(case["path"], claims, verifiers=["count_containment"])
-                verdicts[all(met), result["verdict"]] += 1
-    for right, name in ((True, "counts as asked"), (False, "counts not as asked")):
-        total = sum(n for (kind, _), n in verdicts.items() if kind == right)
-        shares = ", ".join(f"{v} {share(verdicts[right, v], total)}" for v in ("PASS", "HOLD", "FAIL"))
-        print(f"{total} pictures with {name}: {shares}")
+        both, made, given = (counts[kind, side] for side in ("both", "ours", "theirs"))
+        print(f"Ledgers' {kind}: {both} of our {made} agree; {both} of their {given} found")
 
 
 if __name__ == "__main__":
-    compare_ledgers(Path(sys.argv[1], "ledgers", "ledgers.jsonl"))
-    verify_by_prompt(Path(sys.argv[1], "counting", "generated"))
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("--held-out", action="store_true", help="also score the third that is set aside")
+    parser.add_argument("--errors", action="store_true", help="list the tuning part's errors")
+    options = parser.parse_args()
+    everything = list(cases(options.data / "prompts"))
+    score("Tuning part", [case for case in everything if not held_out(case)], options.errors)
+    if options.held_out:
+        score("Held out", [case for case in everything if held_out(case)])
+        score("All", everything)
+    compare_ledgers(options.data / "ledgers" / "ledgers.jsonl")

@@ -11,7 +11,9 @@ from tests.support.ledgers import assertion, entity, ledger
 
 pytestmark = pytest.mark.usefixtures("server")
 PROMPT = "two cats in a box"
-GOOD = ledger([entity("cats", 2, "agent"), entity("box")], [assertion("cats", "inside", "box")])
+GOOD = ledger(
+    [entity("cats", 2, "agent"), entity("box", 1, "container")], [assertion("cats", "inside", "box")]
+)
 
 
 @pytest.fixture
@@ -49,7 +51,7 @@ def test_things_and_numbers_that_the_model_invents_are_dropped(model):
     on_rug = assertion("cats", "on", "rug", "count_v1", "HARD_COUNT")
     model.play(json.dumps(ledger([entity("cats", 5), entity("rug")], [on_rug])))
     parsed = parse_prompt("several kitties", ladder="compatible:m")
-    assert (parsed["entities"], parsed["assertions"]) == ([entity("cats")], [])
+    assert (parsed["entities"], parsed["assertions"]) == ([entity("cats", 1, "agent")], [])
 
 
 def test_a_prompt_in_another_language_is_taken_as_the_model_reads_it(model):

@@ -1,4 +1,6 @@
 import json
+from collections import Counter
+from dataclasses import replace
 from pathlib import Path
 
 import inflection
@@ -17,7 +19,15 @@ WORDS = sorted({word for prompt in READINGS for word in prompt.split()})
 
 
 def understood(prompt):
-    return "; ".join(read_prompt(prompt).understood).replace(" (warn only)", "?")
+    reading = read_prompt(prompt)
+    advisory = f" [{'; '.join(reading.advisory)}]" * bool(reading.advisory)
+    return "; ".join(reading.understood).replace(" (warn only)", "?") + advisory
+
+
+def checked(claims):
+    """What is checked, whatever the order and the ids."""
+    each = Counter(replace(claim, id="") for claim in claims.each)
+    return each, claims.light_source_count, claims.unread
 
 
 def test_prompts_are_read_as_they_are_meant():
@@ -33,13 +43,10 @@ def test_every_detector_class_can_be_counted_coloured_and_placed():
         assert (placed.subject.noun, placed.subject.colour) == (noun, None if name == "person" else "green")
 
 
-def test_a_ledger_never_fails_a_count_that_its_prompt_allows():
+def test_a_ledger_checks_exactly_what_its_prompt_checks():
     for prompt in READINGS:
         reading = read_prompt(prompt)
-        allowed = {claim.label: claim.count for claim in reading.claims.counts}
-        for claim in read_ledger(reading.ledger).claims.counts:
-            if claim.label in allowed and claim.count.high is not None:
-                assert claim.count == allowed[claim.label], prompt
+        assert checked(read_ledger(reading.ledger).claims) == checked(reading.claims), prompt
 
 
 @pytest.mark.parametrize(
@@ -70,8 +77,9 @@ def test_a_generators_syntax_changes_no_claim(prompt, dress):
 def test_any_text_gives_a_valid_ledger_and_never_an_empty_pass(text):
     if text.strip():
         reading = read_prompt(text)
-        read_ledger(json.loads(json.dumps(reading.ledger)))
-        assert bool(reading.claims.counts) != bool(reading.claims.unread)
+        claims = read_ledger(json.loads(json.dumps(reading.ledger))).claims
+        assert checked(claims) == checked(reading.claims)
+        assert bool(reading.understood) != bool(claims.unread)
 
 
 @settings(max_examples=300, derandomize=True, deadline=None)
@@ -85,12 +93,12 @@ def test_a_ledger_has_the_things_their_relations_and_the_rest():
     ledger = parse_prompt("Two cats sitting on a red wooden chair near a lamp, 8k")
     assert [(e["id"], e["type"], e["count"], e["attributes"]) for e in ledger["entities"]] == [
         ("cats_1", "agent", 2, []),
-        ("chair_1", "object", 1, ["wooden", "red"]),
-        ("lamp_1", "light_source", 1, []),
+        ("red_chair_1", "object", 1, ["wooden"]),
+        ("lamp_1", "light_source", 1, ["vss1: count 1+"]),
     ]
     assert [(a["subject"], a["relation"], a["target"], a["verifier"]) for a in ledger["assertions"]] == [
-        ("cats_1", "on", "chair_1", "count_v1"),
-        ("chair_1", "near", "lamp_1", "none"),
+        ("cats_1", "on", "red_chair_1", "count_v1"),
+        ("red_chair_1", "near", "lamp_1", "none"),
     ]
     assert (ledger["uncertainties"], ledger["unsupported_claims"]) == ([], ["8k"])
     assert ledger == parse_prompt(ledger["raw_prompt"])
@@ -108,14 +116,12 @@ def test_what_a_ledger_cannot_hold_is_listed_and_still_claimed():
     reading = read_prompt("exactly one cat left of 2-3 dogs, no people")
     assert reading.understood == ("exactly 1 cat", "2-3 dogs", "no people", "cat left of dogs")
     assert reading.ledger["assertions"] == []
-    assert reading.ledger["unsupported_claims"] == [
-        f"{u} (VSS-1 cannot state this)" for u in reading.understood
-    ]
+    assert reading.ledger["unsupported_claims"] == ["vss1: absent = people", "vss1: 1 cat_1 left_of dogs_1"]
 
 
 def test_what_is_not_checked_is_listed():
     reading = read_prompt("a fluffy cat on the grass, the smell of rain --ar 2:3")
-    assert reading.not_checked == ("fluffy (cat)", "cat on grass", "smell of rain", "--ar 2:3")
+    assert reading.not_checked == ("fluffy (cat)", "cat on grass", "smell", "--ar 2:3")
 
 
 def test_a_relation_must_hold_for_every_counted_subject():
@@ -131,7 +137,7 @@ def test_named_lamps_are_the_lights_of_the_shadow_test():
     assert read_prompt("a cube between two lamps").claims.light_source_count == 2
 
 
-@pytest.mark.parametrize("text", ["", " \n", None, 5, "cat " * 2501, "a cat and " * 201])
+@pytest.mark.parametrize("text", ["", " \n", None, 5, "cat " * 25_001, "two cats and " * 101], ids=range(6))
 def test_blank_or_overlong_text_is_refused(text):
     with pytest.raises(ValueError, match=r"^prompt: "):
         read_prompt(text)

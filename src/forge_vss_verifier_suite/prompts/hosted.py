@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import logging
+from dataclasses import replace
 from typing import Any
 
 from ..domain.assertions import CountRange
@@ -14,7 +15,7 @@ from ..judge.replies import read_json
 from ..judge.request import Request
 from ..vss_ledger_adapter import read_ledger
 from ..vss_ledger_adapter.schema import MIN_NEAR_TOLERANCE, ROUTES, Entity, Ledger
-from .ledgers import validated
+from ..vss_ledger_adapter.writer import completed
 from .lexicon import THINGS, Kind, colour_of, look_up
 from .local import is_english
 from .quantities import SOME, quantity_at
@@ -69,7 +70,7 @@ def ask_for_ledger(prompt: str, ladder: Ladder | str, local: Sketch) -> Ledger:
     def read(reply: Reply) -> Ledger:
         body = read_json(reply.text)
         try:
-            ledger = validated(prompt, body if isinstance(body, dict) else {})
+            ledger = completed(prompt, body if isinstance(body, dict) else {})
             read_ledger(ledger.to_json())
         except ReportableError as error:
             raise ValueError(f"not a valid ledger: {error}") from None
@@ -113,11 +114,12 @@ def _grounded(ledger: Ledger) -> Ledger:
 
 
 def merge(ledger: Ledger, local: Sketch) -> Sketch:
-    """The model's reading, with what the local parser found that a ledger cannot hold or the model missed."""
+    """The model's reading, with what the local parser adds: what is only advisory, and what VSS-1 lacks."""
     doubted = {uncertainty.target_id for uncertainty in ledger.uncertainties}
     things = {entity.id: _thing(entity, entity.id in doubted) for entity in ledger.entities}
     links = [
-        Link(things[a.subject], a.relation, things[a.target], not a.warn_only) for a in ledger.assertions
+        Link(things[a.subject], a.relation, things[a.target], not a.warn_only, required=True)
+        for a in ledger.assertions
     ]
     twins: dict[Thing, Thing] = {}
     for thing in local.things:
@@ -129,13 +131,16 @@ def merge(ledger: Ledger, local: Sketch) -> Sketch:
                 thing.standing, thing.distinct = "soft", False
         else:
             twins[thing] = twin
+            twin.required = thing.required
             if twin.count == SOME and thing.standing == "firm":
                 twin.count, twin.standing = thing.count, "firm"
     links += [
-        Link(twins[link.subject], link.relation, twins[link.target], link.firm)
+        replace(link, subject=twins[link.subject], target=twins[link.target])
         for link in local.links
         if link.relation not in ROUTES
     ]
+    for link in links:
+        link.required &= link.subject.required and link.target.required
     everything = list(dict.fromkeys([*things.values(), *twins.values()]))
     return Sketch(everything, links, ledger.unsupported_claims)
 
@@ -156,4 +161,5 @@ def _thing(entity: Entity, doubted: bool) -> Thing:
         "setting" if setting else "soft" if doubted else "firm",
         colour,
         [attribute for attribute in entity.attributes if not (colour and colour_of(attribute.lower()))],
+        required=not setting,
     )

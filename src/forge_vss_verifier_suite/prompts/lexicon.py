@@ -17,6 +17,7 @@ import inflection
 from ..domain.labels import Label
 from ..domain.vocabulary import AWKWARD_PLURALS, COCO_CLASSES, NAMES, NARROWER
 from . import nouns
+from .kinds import KINDS
 
 LEXICON_FILE = Path(__file__).with_name("lexicon.tsv.gz")
 
@@ -46,7 +47,7 @@ AGENTS = frozenset({Kind.PERSON, Kind.ANIMAL, Kind.CREATURE})
 THINGS = AGENTS | {Kind.OBJECT, Kind.CONTAINER, Kind.VEHICLE, Kind.LAMP}
 """Kinds that a picture either shows or does not."""
 
-_CORRECTED = {word: Kind(kind) for kind, words in nouns.KINDS.items() for word in words}
+_CORRECTED = {word: Kind(kind) for kind, words in KINDS.items() for word in words}
 
 
 @dataclass(frozen=True)
@@ -68,7 +69,8 @@ class Word:
 
     @property
     def plural(self) -> bool:
-        return self.singular != self.text or self.text in nouns.PLURALS
+        unlisted = self.unknown and self.text.endswith("s") and not self.text.endswith(("ss", "us", "is"))
+        return self.singular != self.text or self.text in nouns.PLURALS or unlisted
 
     @property
     def unknown(self) -> bool:

@@ -16,13 +16,13 @@ _USED_NOT_STOOD_ON = ("cell phone", "laptop", "tv", "computer", "tablet", "bus",
 _STICKING_OUT = nouns.words("vase pot cup glass mug jar bottle")
 
 
-def find_links(mentions: Sequence[Mention], tail: list[Token]) -> list[Link]:
+def find_links(mentions: Sequence[Mention]) -> list[Link]:
     links: list[Link] = []
     subjects: list[Mention] = []
     sides: dict[str, list[Thing]] = {"left": [], "right": []}
     for index, mention in enumerate(mentions):
         before = mentions[index - 1] if index else None
-        after = mentions[index + 1].phrase.lead if index + 1 < len(mentions) else tail
+        after = mention.after
         if before and before.opens_sentence and not mention.opens_sentence:
             links += _fronted(before, mention)
         if _starts_clause(mention, before, subjects):
@@ -36,9 +36,9 @@ def find_links(mentions: Sequence[Mention], tail: list[Token]) -> list[Link]:
                 if token.text in grammar.SIDES and (token in after or index == 0):
                     sides[grammar.SIDES[token.text]].append(mention.thing)
                     break
-    if len(sides["left"]) == len(sides["right"]) == 1:
+    if len(sides["left"]) == len(sides["right"]) == 1 and sides["left"][0].label != sides["right"][0].label:
         links.append(Link(sides["left"][0], "left_of", sides["right"][0]))
-        for token in (*(t for m in mentions for t in m.phrase.lead), *tail):
+        for token in (*mentions[0].phrase.lead, *(t for m in mentions for t in m.after)):
             token.used |= token.text in grammar.SIDES
     return links
 
@@ -151,7 +151,11 @@ def _subjects_of(
 
 def _link(subject: Thing, word: str, target: Thing, firm: bool, tokens: Sequence[Token]) -> Iterator[Link]:
     relation, noun = grammar.RELATIONS[word], target.label.noun
-    if subject is target or subject.absent or (subject.kind is Kind.WORN and subject.standing == "setting"):
+    if (
+        subject.label == target.label
+        or subject.absent
+        or (subject.kind is Kind.WORN and subject.standing == "setting")
+    ):
         return
     if target.kind in (Kind.WORN, Kind.SUBSTANCE, Kind.DOUBTFUL) and target.standing == "setting":
         return

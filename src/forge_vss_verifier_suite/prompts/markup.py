@@ -6,11 +6,25 @@ import re
 import unicodedata
 from dataclasses import dataclass
 
-_NUMBER = r"-?\d*\.?\d+"
-_SETTINGS = re.compile(r"\b(?:negative[ _]prompts?|negative)\s*:.*|^\s*steps: \d.*", re.I | re.S | re.M)
+from .fields import as_sentences
+from .lexicon import THINGS, look_up
+
+_NUMBER = r"-?\d{0,6}\.?\d{1,6}"
+_SETTINGS = re.compile(
+    r"\bnegative[ _]prompts?\b.*|\b(?:negatives?|neg) ?:.*|^ *steps: \d.*|\bjob id:.*|(?<=[^\n#]) ?###.*",
+    re.I | re.S | re.M,
+)
+_COMMENT = re.compile(r"/\*(?:[^*/]|\*(?!/)|/(?!\*))*\*/|(?:^ *(?:#|//)| (?:#|//) ).*", re.M)
+_LIST_NUMBER = re.compile(r"^ *\d{1,2}[.)] ", re.M)
+_TALLY = re.compile(
+    r"\b([a-z]{2,20}s|people|(?:wo)?men|children)(?: ?[:=] ?(\d\d?)| \((\d\d?)\))(?= *(?:[,;\n]|\.?$))", re.I
+)
+_TIMES = re.compile(r"\b([a-z]{3,20}) [x\N{MULTIPLICATION SIGN}] ?([2-9])\b(?![.:])", re.I)
+_EMPHASIS = re.compile(rf"(?:^|(?<=[,\s]))({_NUMBER})::([^:]{{1,200}})::")
 _FLAG = re.compile(r"(?:^|(?<=[\s,.]))(?:--|\N{EM DASH}|\N{EN DASH})([a-z]+)\b", re.I)
 _FLAG_VALUE = re.compile(r"(?:[ =]+(?:https?://\S+|[\d.:]+|raw\b|random\b))*")
 _DASHED_FLAGS = ("no", "ar", "v", "s", "q", "c", "style", "stylize", "niji", "chaos", "seed", "sref", "iw")
+_NEGATIVE_FLAGS = ("n", "neg", "negative", "np")
 _TAG = re.compile(r"<[^<>]{0,200}>|https?://\S+|\bembedding:\S+|__\w+__|\b(?:score|source|rating)_\w+|@\w+")
 _MINUS_WORD = re.compile(r"(?<=[^\n] )-[a-z]\w+")
 _COMMAND = re.compile(r"^\s*(?:/imagine\b\s*)?(?:prompt\s*:)?", re.I)
@@ -48,7 +62,11 @@ def strip_markup(prompt: str) -> PlainPrompt:
     text = "".join(c for c in text if unicodedata.category(c) != "Cf").strip()
     if text.count('"') == 2 and text[0] == text[-1] == '"':
         text = text[1:-1]
-    text = _SETTINGS.sub(remove, _COMMAND.sub("", text))
+    if _COMMENT.sub("", text).strip():
+        text = _COMMENT.sub(lambda match: remove(match) and "", text)
+    text = _SETTINGS.sub(remove, as_sentences(_COMMAND.sub("", text), removed))
+    text = _EMPHASIS.sub(lambda match: match[2] if float(match[1]) > 0 else remove(match), text)
+    text = _TIMES.sub(r"\2 \1", _TALLY.sub(_counted, _LIST_NUMBER.sub(". ", text)))
     text, unwanted = _without_flags(text, removed)
     text = _SWITCHED_OFF.sub(remove, _MINUS_WORD.sub(remove, _TAG.sub(remove, text)))
     if _LETTERING.search(_QUOTED.sub("", text)):
@@ -62,6 +80,14 @@ def strip_markup(prompt: str) -> PlainPrompt:
     text = re.sub(r"\s*\n\s*", " \n ", text)
     text = re.sub(r"[)\]}]\s*[(\[{]", " , ", text)
     return PlainPrompt(re.sub(r"[()\[\]{}\\*_\"#]", " ", text), unwanted, removed)
+
+
+def _counted(match: re.Match[str]) -> str:
+    """ "Cats: 2" as "2 Cats"."""
+    number, word = match[2] or match[3], look_up(match[1].lower())
+    if word.kind not in THINGS:
+        return match[0]
+    return f"{number} {word.singular if number == '1' else word.text}"
 
 
 def _either(choices: list[str]) -> str:
@@ -78,6 +104,8 @@ def _without_flags(text: str, removed: list[str]) -> tuple[str, list[str]]:
         rest = text[flag.end() : end]
         if flag[1].lower() == "no":
             unwanted += [item.strip() for item in re.split(r",|\b(?:and|or)\b", rest) if item.strip()]
+        elif flag[1].lower() in _NEGATIVE_FLAGS:
+            removed.append(flag[0] + rest.rstrip())
         else:
             words = _FLAG_VALUE.sub("", rest, count=1)
             removed.append(flag[0] + rest.removesuffix(words))

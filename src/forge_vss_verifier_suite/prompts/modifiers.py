@@ -3,42 +3,48 @@
 from __future__ import annotations
 
 from . import nouns
-from .lexicon import Kind, Word, colour_of
+from .lexicon import THINGS, Kind, Word, colour_of
 from .phrases import Phrase, Term
 
 _SHADES = nouns.words("colored coloured color colour")
+_NAMED_AFTER = (Kind.LANDMARK, Kind.SCENERY, Kind.VEHICLE, Kind.MEDIUM)
 
 
 def is_name(phrase: Phrase, cased: bool) -> bool:
-    if phrase.quantity.form not in ("bare", "definite") or (
-        phrase.head.detector_class and not _surname(phrase)
-    ):
+    """Of a person, a brand or a title. The Eiffel Tower is still a tower, and a White Tiger a tiger."""
+    if is_personal_name(phrase):
+        return True
+    head = phrase.head
+    if phrase.quantity.form not in ("bare", "definite") or head.kind in (*THINGS, *_NAMED_AFTER):
         return False
     written = [token.written for term in phrase.terms[-2:] for token in term.tokens]
-    capitals = cased and len(written) > 1 and all(word.istitle() for word in written)
-    return _surname(phrase) or (capitals and phrase.head.kind is not Kind.ANIMAL)
+    return cased and len(written) > 1 and all(word.istitle() for word in written)
 
 
-def _surname(phrase: Phrase) -> bool:
+def is_personal_name(phrase: Phrase) -> bool:
     """ "James Gurney" and "beatrix potter", but not "ragdoll cat"."""
-    plain = phrase.head.detector_class and phrase.head.singular not in (
-        "baker",
-        "bird",
-        "crow",
-        "hawk",
-        "lamb",
+    head, terms = phrase.head, phrase.terms
+    if len(terms) < 2 or phrase.quantity.form == "number" or (head.plural and head.kind in THINGS):
+        return False
+    if head.kind is Kind.MEDIUM or (head.detector_class and head.singular not in nouns.ALSO_SURNAMES):
+        return False
+    given, capital = terms[-2].word, terms[-1].tokens[0].written[0].isupper()
+    if given.text in nouns.GIVEN_NAMES:
+        return phrase.quantity.form == "bare" or capital
+    unlisted = (given.first_name and given.kind is None) or (given.unknown and head.kind is Kind.PERSON)
+    return (
+        phrase.quantity.form == "bare" and unlisted and given.text.isalpha() and head.kind not in _NAMED_AFTER
     )
-    given = any(term.word.first_name and term.word.kind is None for term in phrase.terms[:-1])
-    given |= len(phrase.terms) == 2 and phrase.terms[0].word.unknown and phrase.head.kind is Kind.PERSON
-    return phrase.quantity.form == "bare" and given and not plain
 
 
 def subject_index(terms: list[Term], followed_by_of: bool) -> int:
     """Which term names what is shown: the cat of "cat portrait" and of "cat astronaut"."""
     last = len(terms) - 1
     head = terms[last].word
-    if head.kind is Kind.MEDIUM and not followed_by_of and "style" not in (term.word.text for term in terms):
-        shown = [i for i, term in enumerate(terms) if stands_out(term.word) and term.word.text != "phone"]
+    pictured = head.kind is Kind.MEDIUM or head.singular in nouns.RENDITIONS
+    if pictured and not followed_by_of and head.singular not in nouns.MOTIFS:
+        start = max((i + 1 for i, term in enumerate(terms) if term.word.text.endswith("style")), default=0)
+        shown = [i for i in range(start, last) if _is_pictured(terms[i].word)]
         return shown[-1] if shown else last
     wearer = terms[last - 1].word
     if (
@@ -50,6 +56,12 @@ def subject_index(terms: list[Term], followed_by_of: bool) -> int:
         keeper = head.singular in nouns.PLAIN_PEOPLE or head.singular.endswith(("er", "or"))
         return last if keeper else last - 1
     return last
+
+
+def _is_pictured(word: Word) -> bool:
+    """The subject of "a lighthouse painting", which the street of "street photography" is not."""
+    solid = word.kind in (*THINGS, Kind.LANDMARK) and word.mostly_noun and not word.adjective
+    return (stands_out(word) or solid or word.text in nouns.VISTAS) and word.text not in nouns.TOOLS_OF_ART
 
 
 def stands_out(word: Word) -> bool:
@@ -65,11 +77,18 @@ def own_colour(modifiers: list[Term], head: Word) -> str | None:
     before, between = modifiers[: places[0]], [term.word for term in modifiers[places[0] + 1 :]]
     if before and before[-1].word.text in ("and", "or", "not"):
         return None
-    plain = all(
-        word.text in _SHADES or (word.adjective > word.noun and not word.text.endswith("ed"))
-        for word in between
+    return None if any(map(_takes_colour, between)) else colour_of(modifiers[places[0]].word.text)
+
+
+def _takes_colour(word: Word) -> bool:
+    """Whether a colour before this modifier may be its own: "green apple tree", not "red pickup truck"."""
+    if word.text in _SHADES or word.text in nouns.MATERIALS or word.text in nouns.PURPOSES:
+        return False
+    if word.text.endswith("ed"):
+        return word.text not in nouns.FINISHES
+    return word.text in ("and", "or") or not (
+        word.adjective > word.noun or word.verb_form == "ing" or word.text == ","
     )
-    return colour_of(modifiers[places[0]].word.text) if plain else None
 
 
 def attributes_of(modifiers: list[Term], colour: str | None) -> list[str]:

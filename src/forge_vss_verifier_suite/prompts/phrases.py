@@ -4,8 +4,10 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 
+from ..domain.assertions import CountRange
 from ..domain.vocabulary import NAMES
 from . import grammar, nouns
+from .kinds import COMPOUNDS
 from .lexicon import AGENTS, THINGS, Kind, Word, colour_of, look_up
 from .quantities import BARE, SOME, Quantity, quantity_at
 from .tokens import Token
@@ -14,9 +16,9 @@ _MARKS = (",", ".")
 _LONGEST_QUANTITY = 6
 _LONGEST_PHRASE = 12
 _RARE_IN_LETTERING = ("beside", "behind", "in_front_of", "left_of", "right_of")
-_ALSO_MODIFIERS = nouns.words(
-    "baby adult lemon olive rose cherry lime peach salmon glass stone marble brick crystal"
-)
+_ALSO_MODIFIERS = nouns.words("""
+    baby adult lemon olive rose cherry lime peach salmon glass stone marble brick crystal
+""")
 
 
 @dataclass(frozen=True)
@@ -176,6 +178,8 @@ class _Splitter:
             if not (compound or joins or numeral or filler or self._is_content(i)):
                 break
             term = compound or Term(self._word(i), (self.tokens[i],))
+            if not joins and self._is_pronoun(quantity, terms, term.word):
+                return []
             if (
                 terms
                 and not joins
@@ -187,6 +191,11 @@ class _Splitter:
             if self._text(i - 1).endswith("'s"):
                 break
         return _up_to_the_noun(terms, quantity)
+
+    def _is_pronoun(self, quantity: Quantity, terms: list[Term], word: Word) -> bool:
+        """The "another" of "another lazily glides", whose verb would pass for a plural."""
+        alone = all(term.word.text.endswith("ly") for term in terms)
+        return quantity.text in ("another", "1") and alone and word.verb > 0 and word.verb_form == "s"
 
     def _compound(self, i: int) -> Term | None:
         for size in (3, 2):
@@ -202,7 +211,7 @@ class _Splitter:
             literal |= (
                 first.kind in AGENTS and last.verb > 0 and (last.verb_form != "" or last.verb > last.noun)
             )
-            if word.singular in NAMES or word.singular in nouns.COMPOUNDS or not literal:
+            if word.singular in NAMES or word.singular in COMPOUNDS or not literal:
                 return Term(word, tuple(self.tokens[i : i + size]))
         return None
 
@@ -212,12 +221,15 @@ class _Splitter:
             return False
         if colour_of(before.text) and colour_of(self._text(i + 1)):
             return self._text(i) != "," or quantity is not BARE
+        if quantity is BARE or before.singular in NAMES:
+            return False
+        if before.unknown:
+            return "-" in before.text
+        following = self._word(i + 1)
+        if before.adjective and following.adjective >= following.noun and self._is_content(i + 2):
+            return True  # "a lush, vibrant forest"
         describes = (before.adjective or before.verb_form in ("ing", "ed")) and before.kind not in THINGS
-        return (
-            quantity is not BARE
-            and bool(describes)
-            and (not before.mostly_noun or bool(colour_of(before.text)))
-        )
+        return bool(describes) and (not before.mostly_noun or bool(colour_of(before.text)))
 
     def _ends_before(self, word: Word, after: int, noun: Word, quantity: Quantity) -> bool:
         """Whether `word` starts something new after `noun`, such as its verb."""
@@ -264,6 +276,7 @@ def _could_end(word: Word) -> bool:
         return False
     return (
         word.mostly_noun
+        or (word.kind in (Kind.LANDMARK, Kind.MEDIUM) and word.verb_form == "ing")
         or (word.unknown and "-" not in word.text)
         or (word.kind in THINGS and not word.adjective)
     )
@@ -273,8 +286,11 @@ def _up_to_the_noun(terms: list[Term], quantity: Quantity) -> list[Term]:
     """Drop what trails the last noun. An adjective ("orange", "remote") is a noun only after an article."""
     for end in range(len(terms), 0, -1):
         word = terms[end - 1].word
-        if word.unknown and any(
-            term.word.kind in THINGS and _could_end(term.word) for term in terms[: end - 1]
+        numbered = word.plural and quantity.count.low > 1  # "four keyboard keycaps"
+        if (
+            word.unknown
+            and not numbered
+            and any(term.word.kind in THINGS and _could_end(term.word) for term in terms[: end - 1])
         ):
             continue
         adjective = colour_of(word.text) or word.text == "remote"
@@ -290,6 +306,13 @@ def _agreeing(quantity: Quantity, terms: list[Term]) -> Quantity:
     if quantity.form != "number":
         return quantity
     if head.text in nouns.SOLD_IN_PAIRS or ("pair" in quantity.text and head.singular in nouns.WORN_IN_PAIRS):
+        if "pairs" in quantity.text:  # Shoes count as two, and spectacles as one.
+            pairs = quantity.count.low // 2
+            return (
+                replace(quantity, count=CountRange(pairs, pairs))
+                if head.text in nouns.SOLD_IN_PAIRS
+                else quantity
+            )
         if "pair" in quantity.text:
             return replace(quantity, form="article", count=SOME)
         return quantity

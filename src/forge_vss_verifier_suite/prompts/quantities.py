@@ -28,12 +28,12 @@ class Quantity:
 
 
 BARE = Quantity("bare")
-_N = r"(\d{1,3})"
+_N = r"(\d{1,3}|\d{1,6}000)"
 _APPROXIMATE = r"about|around|approximately|roughly|nearly|almost|some|maybe"
 _VAGUE = (
     r"several|many|some|any|multiple|numerous|various|countless|(?:a )?few|a couple(?: of)?(?= \S+s\b)|"
     r"a couple of|(?:a lot|lots|plenty|dozens|hundreds|thousands|millions|tons) of|"
-    r"(?:an?|\d+) (?:hundred|thousand|million)|\d+ pairs of"
+    r"(?:a )?dozen or so"
 )
 _COUNTS: list[tuple[str, Callable[..., tuple[int, int | None]]]] = [
     (rf"(?:between )?{_N} (?:or|to|and(?= \d+ \S+s\b)) {_N}", lambda a, b: (min(a, b), max(a, b))),
@@ -44,13 +44,16 @@ _COUNTS: list[tuple[str, Callable[..., tuple[int, int | None]]]] = [
     (rf"{_N}(?:\+| or more)", lambda n: (n, None)),
     (rf"more than {_N}", lambda n: (n + 1, None)),
     (rf"(?:fewer|less) than {_N}", lambda n: (min(n, 1), max(n - 1, 1))),
+    (r"(?:an?|1) hundred(?! and)", lambda: (100, 100)),
+    (r"(?:an?|\d+) (?:hundred(?: and \d+)?|thousand|million)", lambda: (1000, 1000)),
+    (rf"{_N} pairs of", lambda n: (2 * n, 2 * n)),
     (r"(?:a )?half (?:a )?dozen|a half-dozen", lambda: (6, 6)),
     (rf"{_N} dozen", lambda n: (12 * n, 12 * n)),
     (r"(?:a )?dozen", lambda: (12, 12)),
     (r"(?:an? |1 |the )?(?:pair|duo) of", lambda: (2, 2)),
     (r"(?:a )?trio of", lambda: (3, 3)),
     (r"(?:a )?quartet of", lambda: (4, 4)),
-    (r"(?:a |1 |only a |just a )single|exactly a", lambda: (1, 1)),
+    (r"(?:a |1 |only a |just a )single|exactly an?", lambda: (1, 1)),
     (
         rf"(?:(?:exactly|precisely|only|just|the|all|these|those|his|her|their|my|our|your|its) )?{_N}x?",
         lambda n: (n, n),

@@ -5,17 +5,28 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from ..domain.assertions import MAX_ASSERTIONS, Claims
-from .claims import claims_of, is_checked
-from .ledgers import ledger_of
+from ..domain.assertions import Claims, PairClaim
+from ..domain.request import Request
+from ..vss_ledger_adapter.schema import ROUTES, EntityType
+from ..vss_ledger_adapter.writer import Description, write_ledger
+from . import nouns
+from .claims import claims_of
+from .lexicon import AGENTS, Kind
 from .local import sketch_prompt
-from .sketch import Sketch
-from .wording import count_phrase, link_phrase
+from .sketch import Link, Sketch, Thing
+from .wording import claim_phrase, relation_phrase
 
 if TYPE_CHECKING:
     from ..judge.ladder import Ladder
 
-MAX_PROMPT_LENGTH = 10_000
+MAX_PROMPT_LENGTH = 100_000
+
+_ENTITY_TYPES: dict[Kind | None, EntityType] = {
+    **dict.fromkeys(AGENTS, "agent"),
+    Kind.CONTAINER: "container",
+    Kind.LAMP: "light_source",
+    Kind.SCENERY: "background",
+}
 
 
 @dataclass(frozen=True)
@@ -30,9 +41,20 @@ class Reading:
     advisory: tuple[str, ...] = ()
     """The advisory claims in words. They are shown and scored, and move no verdict."""
 
+    @property
+    def request(self) -> Request:
+        """For `Verifier.run`. Its result also says how the prompt was read."""
+        return Request(
+            self.claims,
+            prompted=True,
+            understood=self.understood,
+            advisory=self.advisory,
+            not_checked=self.not_checked,
+        )
+
 
 def read_prompt(text: str, *, ladder: Ladder | str | None = None) -> Reading:
-    """Find what a prompt claims, including what a ledger cannot hold: absence, ranges, colours, "left of".
+    """Find what a prompt claims: things, numbers, absences, colours and relations.
 
     With a `ladder` ("provider:model,..."), a hosted model reads it; `SourceError` says why none could.
     """
@@ -43,19 +65,33 @@ def read_prompt(text: str, *, ladder: Ladder | str | None = None) -> Reading:
     # A command line hands over bytes that are not UTF-8 as lone surrogates, which JSON cannot carry.
     text = text.encode(errors="replace").decode()
     sketch = sketch_prompt(text)
-    if max(len(sketch.things), len(sketch.links)) > MAX_ASSERTIONS:
-        raise ValueError(f"prompt: it names more than the {MAX_ASSERTIONS} things that one call can check")
-    if ladder is None:
-        ledger = ledger_of(text, sketch)
-    else:
+    if ladder is not None:
         from .hosted import ask_for_ledger, merge
 
-        ledger = ask_for_ledger(text, ladder, sketch)
-        sketch = merge(ledger, sketch)
-    claims = claims_of(sketch)
-    understood = [count_phrase(claim) for claim in claims.counts]
-    understood += [link_phrase(link, checked=True) for link in sketch.links if is_checked(link)]
-    return Reading(claims, tuple(dict.fromkeys(understood)), _not_checked(sketch, claims), ledger.to_json())
+        sketch = merge(ask_for_ledger(text, ladder, sketch), sketch)
+    claims, links = claims_of(sketch)
+    rest = _not_checked(sketch, claims, links)
+    unrouted = [
+        PairClaim(
+            subject=link.subject.label, relation=link.relation, target=link.target.label, warn_only=True
+        )
+        for link in links
+        if link.relation in ROUTES and ROUTES[link.relation].destination is None
+    ]
+    descriptions = {thing.label: _description(thing, sketch) for thing in reversed(sketch.things)}
+    # A ledger has fields of its own for modifiers and for "near".
+    unsupported = _not_checked(sketch, claims, [link for link in links if link.relation != "near"])
+    ledger = write_ledger(text, claims, descriptions, unrouted, unsupported)
+    modifiers = [
+        f"{' '.join(thing.attributes)} ({thing.name})" for thing in sketch.things if thing.attributes
+    ]
+    return Reading(
+        claims,
+        tuple(claim_phrase(claim) for claim in claims.each if not claim.advisory),
+        tuple(dict.fromkeys([*modifiers, *rest])),
+        ledger.to_json(),
+        tuple(claim_phrase(claim) for claim in claims.each if claim.advisory),
+    )
 
 
 def parse_prompt(text: str, *, ladder: Ladder | str | None = None) -> dict[str, Any]:
@@ -63,9 +99,16 @@ def parse_prompt(text: str, *, ladder: Ladder | str | None = None) -> dict[str, 
     return read_prompt(text, ladder=ladder).ledger
 
 
-def _not_checked(sketch: Sketch, claims: Claims) -> tuple[str, ...]:
-    claimed = {claim.label for claim in claims.counts if claim.count.high == 0}
-    found = [f"{' '.join(thing.attributes)} ({thing.name})" for thing in sketch.things if thing.attributes]
-    found += [f"no {t.label.text}" for t in sketch.things if t.absent and t.label not in claimed]
-    found += [link_phrase(link) for link in sketch.links if not is_checked(link)]
-    return tuple(dict.fromkeys([*found, *sketch.leftovers]))
+def _not_checked(sketch: Sketch, claims: Claims, links: list[Link]) -> list[str]:
+    claimed = {(claim.label, claim.count.high == 0) for claim in claims.counts}
+    found = ["no " * t.absent + t.label.text for t in sketch.things if (t.label, t.absent) not in claimed]
+    found += [relation_phrase(link.subject.label, link.relation, link.target.label) for link in links]
+    return found + sketch.leftovers
+
+
+def _description(thing: Thing, sketch: Sketch) -> Description:
+    supports = any(link.target is thing and link.relation in ("on", "supported_by") for link in sketch.links)
+    flat = thing.kind is Kind.SCENERY or thing.label.noun in nouns.SURFACES
+    kind = "surface" if supports and flat else _ENTITY_TYPES.get(thing.kind, "object")
+    lamp = any(other.kind is Kind.LAMP and other.label == thing.label for other in sketch.things)
+    return Description("light_source" if lamp else kind, thing.attributes, thing.doubt)

@@ -10,7 +10,10 @@ from . import grammar
 _TOKEN = re.compile(
     r"(?:f/?)?\d+(?:[.,:/]\d+)+\w*|\d+\+|\w+(?:[-'\N{EN DASH}/]\w+)*|[^\w\s'-]|\n|(?<=\s)-+(?=\s)"
 )
-_TAG_COUNT = re.compile(r"(\d\+?)((?:girl|boy|cat|dog|man|woman|men|women|people|person)s?)\b", re.I)
+_TAG_COUNT = re.compile(
+    r"(\d\+?)((?:girl|boy|cat|dog|man|woman|men|women|people|person|male|female)s?)\b", re.I
+)
+_THOUSANDS = re.compile(r"(?<=\d),(?=000\b)")
 _NOBODY = re.compile(r"\b(?:nobody|no[ -]one)\b", re.I)
 _SMALL = """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen
     sixteen seventeen eighteen nineteen"""
@@ -38,6 +41,7 @@ class Token:
 
 
 def tokenize(text: str) -> list[Token]:
+    text = _THOUSANDS.sub("", text)
     text = _NOBODY.sub("no people", _TAG_COUNT.sub(r"\1 \2", text))
     written = _TOKEN.findall(text.replace("w/ ", "with "))
     written = [word for i, word in enumerate(written) if word != "\n" or _ends_a_line(written, i)]

@@ -1,27 +1,12 @@
-"""`vss parse`, and the display of a prompt's reading that `vss verify --prompt` shares."""
+"""`vss parse`: a prompt as a ledger."""
 
 from __future__ import annotations
 
 import sys
-from typing import TYPE_CHECKING
 
 import click
 
-from ...report.text import printable
-from ..options import echo_json, wrong_usage
-
-if TYPE_CHECKING:
-    from ...prompts import Reading
-
-_MAX_LISTED = 300
-
-
-def echo_reading(reading: Reading, *, to_stderr: bool) -> None:
-    understood = "; ".join(reading.understood) or "nothing, so no picture can pass by this prompt"
-    click.echo(printable(f"Understood: {understood}"), err=to_stderr)
-    if rest := "; ".join(reading.not_checked):
-        shown = rest if len(rest) <= _MAX_LISTED else rest[:_MAX_LISTED] + "..."
-        click.echo(printable(f"Not checked: {shown}"), err=to_stderr)
+from ..options import echo_json, echo_reading, wrong_usage
 
 
 @click.command("parse")
@@ -42,4 +27,4 @@ def command(text: str, hosted: bool, models: str | None) -> None:
     echo_json(reading.ledger)
     # A terminal gets the reading too. A pipe gets the ledger alone, also with 2>&1.
     if sys.stderr.isatty():
-        echo_reading(reading, to_stderr=True)
+        echo_reading(reading.request, to_stderr=True)

@@ -1,0 +1,133 @@
+"""Choose what a picture must show, and leave the rest advisory.
+
+Required are the main subjects, stated numbers and absences, and plain relations between those. A good picture
+may crop or drop a detail, and every further claim is another chance to doubt it.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from . import nouns
+from .lexicon import AGENTS, THINGS, Kind
+from .mentions import Mention
+from .sketch import Link, Thing
+
+MAX_SUBJECTS = 3
+"""Beside those with a stated number. Of a longer list, generators drop some and people accept it."""
+
+_CONTACT = ("on", "inside", "supported_by")
+_DISTANT = nouns.words("background distance backdrop horizon")
+_PLACES = (Kind.SCENERY, Kind.LANDMARK)
+
+
+def choose_things(mentions: list[Mention], brief: bool) -> None:
+    """Mark the required things. In a `brief` prompt, all that its sentence names was worth its words."""
+    shown = [m for m in mentions if m.thing and not m.thing.absent]
+    main = list(dict.fromkeys(m.thing for m in _main(shown, mentions, brief) if m.thing))
+    stated = [m.thing for m in mentions if m.thing and _is_stated(m, m.thing, brief)]
+    for thing in (*[thing for thing in main if thing not in stated][:MAX_SUBJECTS], *stated):
+        thing.required = True
+        if thing.standing == "setting":
+            thing.standing = "firm"
+    if not any(thing.required and not thing.absent for m in mentions for thing in m.things):
+        _last_resort([thing for m in mentions for thing in m.things if not thing.absent])
+
+
+def choose_links(links: list[Link], brief: bool) -> None:
+    """In a long description, "on" and "in" only say where things are. Left, above and behind are meant."""
+    for link in links:
+        plain = link.firm and link.subject.required and link.target.required
+        link.required = plain and link.relation != "illuminates" and (brief or link.relation not in _CONTACT)
+
+
+def _is_stated(mention: Mention, thing: Thing, brief: bool) -> bool:
+    if thing.absent or thing.count.low > 1:
+        return mention.mood != "hedged"
+    # "One" often only picks out one of many, unless it is a tag or counts an actor.
+    exact = thing.count.high is not None and thing.standing == "firm" and not thing.member
+    return exact and (brief or thing.kind in AGENTS or not mention.near_words)
+
+
+def _main(shown: list[Mention], mentions: list[Mention], brief: bool) -> Iterator[Mention]:
+    solid = [m for m in shown if m.thing and m.thing.standing == "firm" and not _is_distant(m, mentions)]
+    lead = next((m for m in solid if not m.is_placed), None)
+    topic = shown[0] if shown and _is_topic(shown[0], lead) else None
+    if topic and lead and topic is not lead and not _furnishes(topic, lead):
+        lead = None
+    if not (topic or lead):
+        lead = next(iter(solid), None)
+    subjects = [m for m in dict.fromkeys([topic, lead]) if m]
+    if not subjects:
+        return
+    yield from subjects
+    yield from _listed_with(subjects[-1], mentions)
+    for mention in solid:
+        if mention.sentence == subjects[-1].sentence or (brief and not mention.is_tag):
+            is_actor = mention.head.kind in AGENTS and mention.phrase.quantity.form != "bare"
+            if (is_actor and mention.joint != ["of"]) or (brief and _matters(mention, subjects[-1], shown)):
+                yield mention
+
+
+def _is_topic(first: Mention, lead: Mention | None) -> bool:
+    """Whether a prompt is about the place or garment that it opens with: "a waterfall", "a red dress"."""
+    if first.is_placed or first.mood != "stated" or first.head.singular in nouns.AMBIENT:
+        return False
+    named = first.phrase.quantity.form != "bare" or first.joint[-1:] == ["of"]
+    if first.head.kind not in _PLACES and first.is_tag:
+        return False
+    return named or lead is None or lead.sentence > first.sentence
+
+
+def _furnishes(topic: Mention, lead: Mention) -> bool:
+    """Whether a thing is what its scene is about: "a garden with a fountain", but not a later tag."""
+    if lead.head.kind in AGENTS:
+        return lead.sentence == topic.sentence or lead.phrase.quantity.form != "bare"
+    described = lead.sentence - topic.sentence <= 1 and not lead.is_tag
+    return topic.head.kind in _PLACES and described and lead.phrase.quantity.form != "bare"
+
+
+def _listed_with(subject: Mention, mentions: list[Mention]) -> Iterator[Mention]:
+    """The rest of "a cat, a dog and a bird"."""
+    waiting = []
+    for mention in mentions[mentions.index(subject) + 1 :]:
+        closes = mention.joint in (["and"], [",", "and"])
+        if mention.opens_sentence or not (closes or mention.joint == [","]) or mention.thing is None:
+            return
+        if mention.head.singular not in nouns.AMBIENT:
+            waiting.append(mention)
+        if closes or mention.phrase.quantity.form != "bare":
+            yield from waiting
+            waiting = []
+
+
+def _matters(mention: Mention, subject: Mention, shown: list[Mention]) -> bool:
+    """In a brief prompt: what the subject holds, rides or stands beside, but not the table under it."""
+    head, bare = mention.head, mention.phrase.quantity.form == "bare"
+    if mention.is_tag:
+        return head.kind in AGENTS and head.detectable
+    if head.singular in nouns.SURFACES and mention.relation in ("on", None) and mention.is_placed:
+        told_apart = subject.head.kind in AGENTS or len(shown) == 2
+        return told_apart and subject.phrase.quantity.form != "number" and not subject.head.plural
+    if head.kind is Kind.LANDMARK:
+        return mention.relation not in ("on", "inside", "near") and not bare
+    return head.kind in (*THINGS, Kind.WORN) and (not bare or head.plural or head.detectable)
+
+
+def _is_distant(mention: Mention, mentions: list[Mention]) -> bool:
+    index = mentions.index(mention)
+    before, after = mentions[max(index - 1, 0) : index], mentions[index + 1 : index + 2]
+    fronted = (
+        any(m.head.singular in _DISTANT and m.opens_sentence for m in before) and not mention.opens_sentence
+    )
+    return fronted or any(
+        m.head.singular in _DISTANT and m.relation and not m.phrase.terms[1:] for m in after
+    )
+
+
+def _last_resort(things: list[Thing]) -> None:
+    """With no plain subject, the prompt's first scene or doubtful thing is what can be checked."""
+    for thing in sorted(things, key=lambda thing: thing.label.noun in nouns.AMBIENT)[:1]:
+        thing.required = True
+        if thing.standing == "setting":
+            thing.standing = "firm" if thing.kind in _PLACES else "soft"
