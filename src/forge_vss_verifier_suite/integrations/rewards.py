@@ -54,7 +54,7 @@ def reward(
 
 
 def reward_requests(
-    count: int, prompts: Sequence[str] | None, metadata: Sequence[Metadata] | None, **options: Any
+    count: int, prompts: Sequence[str | None] | None, metadata: Sequence[Metadata] | None, **options: Any
 ) -> list[Request]:
     """One for each of `count` pictures. `options` are those of `make_request`."""
     asked = zip(_one_each("prompts", prompts, count), _one_each("metadata", metadata, count), strict=True)

@@ -1,0 +1,1 @@
+"""`vss serve`: the verifiers over HTTP."""
