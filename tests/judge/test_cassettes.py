@@ -1,9 +1,11 @@
+import io
 import json
 import os
 import subprocess
 import sys
 
 import pytest
+from PIL import Image
 
 from forge_vss_verifier_suite.domain.errors import SourceError
 from forge_vss_verifier_suite.judge.cassettes import Cassettes
@@ -34,6 +36,20 @@ def test_a_recording_is_one_readable_file_that_replays_with_no_key(server, tmp_p
     [file] = tmp_path.iterdir()
     assert file.stem == judge_key([b"frame"])
     assert json.loads(file.read_text())["text"] == "as it was said"
+
+
+def test_a_recording_outlives_the_png_encoder_but_not_a_changed_pixel(server, tmp_path):
+    def png(level):
+        image.save(encoded := io.BytesIO(), "PNG", compress_level=level)
+        return encoded.getvalue()
+
+    image = Image.linear_gradient("L").convert("RGB")
+    server.play("as it was said")
+    cassette_judge(Cassettes(tmp_path, record=True))([png(1)], api_key=key_of("mine"))
+    assert png(9) != png(1) and replay(tmp_path, png(9)) == "as it was said"
+    image.putpixel((0, 0), (0, 0, 1))
+    with pytest.raises(CassetteMiss):
+        replay(tmp_path, png(1))
 
 
 def test_a_miss_passes_a_broad_handler_and_sends_nothing(server, monkeypatch, tmp_path):

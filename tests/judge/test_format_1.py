@@ -1,21 +1,28 @@
 """Version 0.1 recorded `cassettes_format_1` against the stand-in server. They must replay for ever."""
 
+import hashlib
+import io
+import json
 from pathlib import Path
 
 import pytest
-from PIL import features
+from PIL import Image
 
 from forge_vss_verifier_suite import parse_prompt, vision
+from forge_vss_verifier_suite.judge import request
 from forge_vss_verifier_suite.judge.providers import PROVIDERS
 from tests.support.hosted import hosted
 
 RECORDED_AT = "http://127.0.0.1:44997/recorded"
 """Part of each recording's key. A replay connects to nothing."""
+CASSETTES = Path(__file__).with_name("cassettes_format_1")
+REVIEWED_PIXELS = ["f9b8a3340e98", "c2f26d8c6073", "2a589ae1f2fa", "e6ac4e2fd6b8"]
+"""How the SHA-256 of each frame that the judge was shown begins."""
 
 
 @pytest.fixture(autouse=True)
 def _replay(monkeypatch):
-    monkeypatch.setenv("VSS_CASSETTES", str(Path(__file__).with_name("cassettes_format_1")))
+    monkeypatch.setenv("VSS_CASSETTES", str(CASSETTES))
     for provider in PROVIDERS.values():
         monkeypatch.setenv(provider.url_variable, f"{RECORDED_AT}/{provider.name}/v1")
 
@@ -24,8 +31,18 @@ def test_the_frame_judge(examples):
     assert "An ear is cut off." in vision.judge_frames([(examples / "cat.jpg").read_bytes()])
 
 
-@pytest.mark.skipif("zlib_ng" not in features.get_supported(), reason="another PNG encoder gives other keys")
-def test_the_review_of_a_clip(examples):
+def test_the_review_of_a_clip(examples, monkeypatch):
+    """Its key holds PNG bytes, which differ between versions of Pillow, so this stands in for Pillow 12."""
+
+    def as_recorded(frames):
+        for frame, digest in zip(frames, REVIEWED_PIXELS, strict=True):
+            image = Image.open(io.BytesIO(frame))
+            image.save(plain := io.BytesIO(), "PNG")
+            assert frame == plain.getvalue()
+            assert hashlib.sha256(image.tobytes()).hexdigest().startswith(digest)
+        return json.loads(next(CASSETTES.glob("251434dc*")).read_text())["frames_sha256"]
+
+    monkeypatch.setattr(request, "frame_digests", as_recorded)
     report = vision.VisionLMVerifier().verify_file(examples / "clip.mp4")
     assert report.findings[-1].description == "At 0.28 s: An ear is cut off."
 

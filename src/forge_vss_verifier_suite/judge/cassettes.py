@@ -13,7 +13,8 @@ from pydantic import TypeAdapter
 from ..domain.errors import SourceError
 from ..settings import Settings
 from .errors import CassetteMiss
-from .request import Envelope
+from .hosted_models import HostedModel
+from .request import Envelope, Request
 
 _ENVELOPE = TypeAdapter(Envelope)
 HOW_TO_RECORD = "Record it with --record, Cassettes(directory, record=True) or pytest --vss-record."
@@ -36,6 +37,16 @@ class Cassettes:
     def __repr__(self) -> str:
         return f"Cassettes({str(self.directory)!r}, record={self.record})"
 
+    def find(self, request: Request, hosted: HostedModel) -> Envelope | None:
+        """The recording of this request, or of the same pixels as another PNG encoder wrote them."""
+        if (envelope := self.load(request.key(hosted))) or not (pixels_key := request.pixels_key(hosted)):
+            return envelope
+        for path in sorted(self.directory.glob("*.json")):
+            with contextlib.suppress(OSError):
+                if pixels_key.encode() in path.read_bytes():
+                    return self.load(path.stem)
+        return None
+
     def load(self, key: str) -> Envelope | None:
         path = self._path(key)
         try:
@@ -48,7 +59,7 @@ class Cassettes:
             raise CassetteMiss(f"{path} is damaged, or not a cassette of format 1. {HOW_TO_RECORD}") from None
 
     def save(self, envelope: Envelope) -> None:
-        """A reader sees the whole file or none of it."""
+        """Another process sees the whole file or none of it."""
         draft = self.directory / f".{uuid.uuid4().hex}.tmp"
         try:
             self.directory.mkdir(parents=True, exist_ok=True)

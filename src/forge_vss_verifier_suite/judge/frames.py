@@ -6,10 +6,8 @@ from typing import NamedTuple
 
 from PIL import Image, ImageOps
 
-# The tightest of the providers' limits: 2000 px a side in a long strip, and 32 MB a request once encoded.
-MAX_SIDE = 2000
-MAX_FRAME_BYTES = 3_500_000
-MAX_TOTAL_BYTES = 20_000_000
+MAX_SIDE, MAX_FRAME_BYTES, MAX_TOTAL_BYTES = 2000, 3_500_000, 20_000_000
+"""The tightest of the providers' limits: 2000 px in a long strip, 5 MB a frame and 32 MB once in base64."""
 _DRAWING_HINTS = {"jfif", "jfif_version", "jfif_unit", "jfif_density", "dpi", "gamma", "srgb", "aspect"}
 
 
@@ -31,6 +29,15 @@ def attachment(frame: bytes, among: int) -> Attachment:
         # The provider has the last word on bytes that Pillow will not read.
         media_type = "image/png"
     return Attachment(media_type, base64.b64encode(frame).decode())
+
+
+def unpacked(frame: bytes) -> bytes | None:
+    """The size and pixels of a bare RGB PNG, which two versions of an encoder compress differently."""
+    try:
+        image = Image.open(io.BytesIO(frame), formats=["PNG"])
+        return repr(image.size).encode() + image.tobytes() if image.mode == "RGB" and not image.info else None
+    except (OSError, SyntaxError, Image.DecompressionBombError):
+        return None
 
 
 def _redrawn(image: Image.Image) -> bytes:

@@ -169,6 +169,8 @@ class Ladder:
             else:
                 envelope["fallback"] = hosted != self.models[0]
                 if cassettes is not None:
+                    if pixels_key := requests[hosted].pixels_key(hosted):
+                        envelope["pixels_key"] = pixels_key
                     cassettes.save(envelope)
                 yield Reply(hosted, envelope)
             if last_try:
@@ -235,7 +237,7 @@ def _parsed(ladder: str | Sequence[str | HostedModel]) -> list[HostedModel]:
 def _recorded(cassettes: Cassettes, requests: Mapping[HostedModel, Request]) -> Iterator[Reply]:
     found = False
     for hosted, request in requests.items():
-        if envelope := cassettes.load(request.key(hosted)):
+        if envelope := cassettes.find(request, hosted):
             found = True
             yield Reply(hosted, envelope)
     if not found and not cassettes.record:

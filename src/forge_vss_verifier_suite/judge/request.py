@@ -3,11 +3,12 @@
 import hashlib
 import json
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any, Literal
+from dataclasses import dataclass, replace
+from typing import Any, Literal, NotRequired
 
 from typing_extensions import TypedDict
 
+from .frames import unpacked
 from .hosted_models import HostedModel
 
 
@@ -26,6 +27,11 @@ class Request:
     def key(self, hosted: HostedModel) -> str:
         return request_key(hosted, vars(self) | ({"frames": None} if self.source_sha256 else {}))
 
+    def pixels_key(self, hosted: HostedModel) -> str | None:
+        """For PNG frames, a second key that holds however they are compressed."""
+        pixels = [shown for shown in map(unpacked, self.frames) if shown]
+        return replace(self, frames=pixels).key(hosted) if 0 < len(pixels) == len(self.frames) else None
+
 
 class Usage(TypedDict):
     input_tokens: int | None
@@ -37,6 +43,7 @@ class Envelope(TypedDict):
 
     format_version: Literal[1]
     key: str
+    pixels_key: NotRequired[str]
     text: str
     provider: str
     model: str
