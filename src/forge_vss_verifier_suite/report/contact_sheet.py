@@ -2,13 +2,14 @@
 
 import math
 from collections.abc import Iterator
+from functools import partial
 
 from PIL import Image, ImageDraw
 
 from ..domain.video import FindingRecord, VideoResult, seconds
 from ..media.frame import Frame
-from ..media.video import VideoPath, open_clip
-from .lettering import AMBER, BLUE, GREY, INK, RED, VERDICT_COLOURS, WHITE, Colour, drawable, font, wrap
+from ..media.video import VideoSource, open_clip
+from .lettering import AMBER, BLUE, GREY, INK, RED, VERDICT_COLOURS, WHITE, Colour, letter, text_width, wrap
 from .overlay import annotate
 from .text import plural
 
@@ -20,7 +21,7 @@ GAP, LINE = 20, 28
 _COLOURS = {"error": RED, "warning": AMBER, "info": GREY}
 
 
-def contact_sheet(path: VideoPath, result: VideoResult) -> Image.Image:
+def contact_sheet(path: VideoSource, result: VideoResult) -> Image.Image:
     """Draw `result` on frames read again from `path`. No model runs.
 
     Raises `MediaError` if the video cannot be read, and `ValueError` if it is not the one that was verified.
@@ -47,9 +48,9 @@ def contact_sheet(path: VideoPath, result: VideoResult) -> Image.Image:
     sheet = Image.new("RGB", (width, top + rows * pitch_y + 70 + LINE * len(lines)), INK)
     draw = ImageDraw.Draw(sheet)
     draw.rounded_rectangle((GAP, GAP, GAP + 100, GAP + 36), 6, VERDICT_COLOURS[result["verdict"]])
-    draw.text((GAP + 50, GAP + 18), result["verdict"], INK, font(23), "mm", stroke_width=0.7)
+    letter(draw, (GAP + 50, GAP + 18), result["verdict"], INK, 23, "mm", bold=True)
     headline = f"{plural(video['frames'], 'frame')} scanned, {plural(len(findings), 'finding')}"
-    draw.text((GAP + 116, GAP + 18), headline, WHITE, font(23), "lm")
+    letter(draw, (GAP + 116, GAP + 18), headline, WHITE, 23)
     for index, tile in enumerate(tiles):
         sheet.paste(tile, (GAP + index % columns * pitch_x, top + index // columns * pitch_y))
     y = top + rows * pitch_y
@@ -57,7 +58,7 @@ def contact_sheet(path: VideoPath, result: VideoResult) -> Image.Image:
     for row, (number, colour, words) in enumerate(lines):
         if number:
             _draw_number(draw, GAP + 12, y + 68 + row * LINE, number, colour)
-        draw.text((GAP + 36, y + 68 + row * LINE), words, WHITE, font(18), "lm")
+        letter(draw, (GAP + 36, y + 68 + row * LINE), words, WHITE, 18)
     return sheet
 
 
@@ -82,7 +83,7 @@ def _tile(frame: Frame, time_s: float, result: VideoResult, findings: list[Findi
     draw = ImageDraw.Draw(tile)
     draw.rectangle((0, 0, tile.width, shown.height + 7), here[0][1] if here else (52, 58, 70))
     tile.paste(shown, (4, 4))
-    draw.text((4, tile.height - 15), seconds(time_s), WHITE, font(18), "lm")
+    letter(draw, (4, tile.height - 15), seconds(time_s), WHITE, 18)
     for place, (number, colour) in enumerate(here):
         _draw_number(draw, 110 + 30 * place, tile.height - 15, number, colour)
     return tile
@@ -90,7 +91,7 @@ def _tile(frame: Frame, time_s: float, result: VideoResult, findings: list[Findi
 
 def _lines(findings: list[FindingRecord], more: int, width: int) -> Iterator[tuple[int, Colour, str]]:
     for number, found in enumerate(findings, 1):
-        for row, words in enumerate(wrap(drawable(found["description"]), font(18).getlength, width)):
+        for row, words in enumerate(wrap(found["description"], partial(text_width, size_px=18), width)):
             yield 0 if row else number, _COLOURS[found["severity"]], words
     if more:
         yield 0, GREY, f"and {more} more"
@@ -114,10 +115,10 @@ def _draw_timeline(
             draw.rectangle(span, _COLOURS[found["severity"]])
     for time_s in shown_s:
         draw.polygon([(x(time_s) - 6, y - 4), (x(time_s) + 6, y - 4), (x(time_s), y + 6)], BLUE)
-    draw.text((GAP, y + 34), seconds(0), GREY, font(15), "lm")
-    draw.text((width - GAP, y + 34), seconds(duration_s), GREY, font(15), "rm")
+    letter(draw, (GAP, y + 34), seconds(0), GREY, 15)
+    letter(draw, (width - GAP, y + 34), seconds(duration_s), GREY, 15, "rm")
 
 
 def _draw_number(draw: ImageDraw.ImageDraw, x: float, y: float, number: int, colour: Colour) -> None:
     draw.circle((x, y), 12, colour)
-    draw.text((x, y), str(number), INK, font(15), "mm", stroke_width=0.5)
+    letter(draw, (x, y), str(number), INK, 15, "mm", bold=True)

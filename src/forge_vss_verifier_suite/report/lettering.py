@@ -95,16 +95,6 @@ def _face(name: str) -> ImageFont.FreeTypeFont | None:
         return None
 
 
-def font(size_px: int) -> ImageFont.FreeTypeFont:
-    return _sized("pillow", size_px)
-
-
-def drawable(text: str) -> str:
-    """Pillow's own font, the same on every machine, has no accents or long dashes."""
-    letters = unicodedata.normalize("NFKD", printable(text).translate(_SPELLINGS))
-    return "".join(letter for letter in letters if not unicodedata.combining(letter))
-
-
 def wrap(text: str, measure: Callable[[str], float], width: float) -> list[str]:
     text = text if len(text) <= MAX_WRAPPED_LENGTH else text[:MAX_WRAPPED_LENGTH] + "..."
     columns = len(text) + 1

@@ -11,7 +11,7 @@ from rich.table import Table
 
 from ..domain.repairs import RepairResult
 from ..media.picture import Picture, fit, resize
-from .lettering import GREEN, INK, RED, WHITE, font
+from .lettering import GREEN, INK, RED, WHITE, letter
 from .terminal import plain, short_id, verdict_text
 
 _PANEL_SIDE = 768
@@ -70,5 +70,5 @@ def draw_repair(
     for index, (title, colour, pixels) in enumerate(panels):
         left = gap + index * (size.width + gap)
         sheet.paste(Image.fromarray(pixels), (left, 2 * text))
-        ImageDraw.Draw(sheet).text((left, text), title, colour, font(text), anchor="lm")
+        letter(ImageDraw.Draw(sheet), (left, text), title, colour, text)
     return sheet

@@ -5,7 +5,7 @@ from __future__ import annotations
 import base64
 import io
 from collections.abc import Mapping, Sequence
-from typing import Any, cast
+from typing import Any
 
 from PIL import Image
 
@@ -57,7 +57,7 @@ class Jobs:
         result = verify_clip(clip, request, self._verifier, options)
         answer = _explained(result, request)
         if arguments.overlay and result["samples"]:
-            answer["overlay_base64"] = _jpeg(contact_sheet(cast(Any, clip), result))
+            answer["overlay_base64"] = _jpeg(contact_sheet(clip, result))
         return answer
 
     def repair(self, arguments: ImageArguments, image: bytes) -> Answer:
