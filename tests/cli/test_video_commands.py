@@ -61,6 +61,13 @@ def test_models_may_name_the_judge_while_counting_stays_local(clip, server):
     assert (run.exit_code, server.models) == (0, ["m"])
 
 
+@pytest.mark.parametrize(("name", "exit_code"), [("a.gif", 3), ("a.webp", 3), ("a.png", 3), ("a.mp4", 4)])
+def test_verify_passes_no_clip_on_its_first_frame_and_names_the_command(tmp_path, name, exit_code):
+    run = vss("verify", write(tmp_path / name, walk(6)), "--only", "count_containment")
+    assert run.exit_code == exit_code
+    assert "vss video" in " ".join(run.stdout.split())
+
+
 def test_a_bad_file_exits_4(tmp_path):
     run = vss("video", tmp_path / "missing.mp4")
     assert run.exit_code == 4

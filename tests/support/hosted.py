@@ -25,7 +25,8 @@ def hosted(ladder="compatible:m", *, backend="hosted", **settings):
 
 def picture(width=1000, height=1000):
     """No lines and no shadows, so that every finding comes from the scripted model."""
-    return np.full((height, width, 3), (90, 140, 200), np.uint8)
+    sky = np.linspace((60, 110, 190), (150, 190, 230), height).astype(np.uint8)
+    return np.repeat(sky[:, None], width, axis=1)
 
 
 def thing(label, box, **more):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from dataclasses import KW_ONLY, asdict, dataclass, field
 from typing import Any, cast, get_args
 
@@ -125,6 +126,5 @@ class VideoReport(VerificationReport):
 
 def breakdown(type: str, description: str, fix: str | None = None) -> Finding:
     """Configured and broken: a finding of whatever `vision.FAILURE_SEVERITY` is now."""
-    from . import FAILURE_SEVERITY
-
-    return Finding(FAILURE_SEVERITY, "video", description, fix, type=type)
+    severity: Severity = sys.modules[__package__].FAILURE_SEVERITY  # Callers assign it on the package.
+    return Finding(severity, "video", description, fix, type=type)

@@ -1,6 +1,7 @@
 """The hosted and hybrid backends, through the public API and the command line."""
 
 import json
+import pickle
 import threading
 
 import pytest
@@ -52,6 +53,16 @@ def test_a_suite_call_is_three_requests_at_once_and_needs_no_weights(server, tmp
     assert result["overall_verdict"] == "PASS"
     assert sorted(map(task_of, server.requests)) == ["objects", "remarks", "shadows"]
     assert all("compatible:m" in part["models"] for part in result["verifier_results"].values())
+
+
+def test_a_verifier_that_has_asked_a_model_pickles_without_its_key(server, monkeypatch):
+    server.configure(monkeypatch, "dashscope")
+    server.play(BIRDS)
+    verifier = Verifier(backend="hosted", ladder="dashscope:m")
+    assert verifier.verify_suite(picture(200, 200), {"birds": 5})["verdict"] == "PASS"
+    pickled = pickle.dumps(verifier)
+    assert key_of("dashscope").encode() not in pickled
+    assert pickle.loads(pickled).verify_suite(picture(200, 200), {"birds": 4})["verdict"] == "FAIL"
 
 
 def test_a_ledger_adds_no_request(server):
