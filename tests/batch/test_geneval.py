@@ -6,6 +6,7 @@ import pytest
 from forge_vss_verifier_suite import Claims
 from forge_vss_verifier_suite.batch.geneval import summarise
 from forge_vss_verifier_suite.batch.geneval_claims import geneval_claims
+from forge_vss_verifier_suite.batch.jobs import BatchError
 from tests.support.pictures import lines_of, vss
 
 
@@ -52,7 +53,7 @@ def test_wrong_metadata_is_named(metadata, cause):
 
 def test_the_overall_score_weighs_tags_alike_and_a_hold_is_not_correct():
     rows = [("a", "PASS"), ("b", "PASS"), ("b", "HOLD"), ("b", "FAIL"), ("b", "ERROR")]
-    summary = summarise({"tag": tag, "verdict": verdict} for tag, verdict in rows)
+    summary = summarise({"tag": tag, "verdict": verdict, "batch": {"key": "k"}} for tag, verdict in rows)
     assert summary["tags"]["b"] == {
         "images": 4,
         "correct": 1,
@@ -62,6 +63,23 @@ def test_the_overall_score_weighs_tags_alike_and_a_hold_is_not_correct():
         "score": 0.25,
     }
     assert (summary["overall_score"], summary["all_images"]["score"]) == (0.625, 0.4)
+
+
+def test_pictures_on_which_a_model_failed_give_no_score():
+    rows = [
+        {"tag": "a", "verdict": "HOLD", "reason": "It timed out.", "batch": {"key": key}}
+        for key in ("k", None)
+    ]
+    with pytest.raises(BatchError, match="no score, as a model failed on 1 of 2"):
+        summarise(rows)
+
+
+def test_broken_weights_give_no_score_and_no_rows(tmp_path, examples):
+    (tmp_path / "detr-resnet-50").mkdir()
+    (tmp_path / "detr-resnet-50/model.safetensors").write_text("not weights")
+    result = vss("geneval", examples / "geneval", "--out", tmp_path / "out.jsonl", "--weights", tmp_path)
+    assert (result.exit_code, result.stdout, lines_of(tmp_path / "out.jsonl")) == (4, "", [])
+    assert "There is no score." in result.stderr
 
 
 def test_a_folder_gives_geneval_s_rows_one_for_each_image(tmp_path, examples):

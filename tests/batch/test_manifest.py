@@ -2,8 +2,8 @@ import json
 
 import pytest
 
-from forge_vss_verifier_suite import Claims
-from forge_vss_verifier_suite.batch.jobs import BatchError
+from forge_vss_verifier_suite import Claims, MemoryStore
+from forge_vss_verifier_suite.batch.jobs import BatchError, Shared
 from forge_vss_verifier_suite.batch.manifest import list_manifest
 from tests.support.pictures import counted, lines_of, squares, verdicts
 
@@ -23,6 +23,9 @@ OBJECT = {
 FORMS = {
     "clean": f"{HEADER}\n{FIRST}\nb.png,,,,\n",
     "excel": f"\ufeff{HEADER},,\r\n{FIRST},,\r\n,,,,,,\r\nb.png,,,,,,\r\n,,,,,,\r\n",
+    "unicode text": f"{HEADER}\r\n{FIRST}\r\nb.png".replace(",", "\t").encode("utf-16"),
+    "total": f"{HEADER}\n{FIRST}\nb.png\nTotal,3,,,2\n",
+    "total beside the images": f"no,{HEADER}\n1,{FIRST}\n2,b.png\nGrand Total:,2\n",
     "old mac": f"{HEADER}\r{FIRST}\rb.png",
     "title rows": f"Night run,,\n\n{HEADER}\n{FIRST}\n\n{HEADER}\nb.png\n",
     "semicolons": "sep=;\nimage;counts;relations;scene;lights\n"
@@ -39,14 +42,14 @@ FORMS = {
 
 def listed(tmp_path, content, name="manifest", shared=Claims()):  # noqa: B008
     (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
-    return list_manifest(tmp_path / name, shared)
+    return list_manifest(tmp_path / name, Shared(shared))
 
 
 @pytest.mark.parametrize("form", FORMS)
 def test_a_manifest_reads_the_same_however_it_was_saved(tmp_path, form):
     jobs = listed(tmp_path, FORMS[form]).jobs
-    assert [job.problem for job in jobs] == [None, None]
-    assert [(job.path.relative_to(tmp_path).as_posix(), job.claims) for job in jobs] == EXPECTED
+    assert [job.request.error for job in jobs] == [None, None]
+    assert [(job.path.relative_to(tmp_path).as_posix(), job.request.claims) for job in jobs] == EXPECTED
 
 
 @pytest.mark.parametrize(
@@ -63,9 +66,9 @@ def test_a_manifest_reads_the_same_however_it_was_saved(tmp_path, form):
 )
 def test_a_bad_csv_row_costs_that_row_and_names_its_line(tmp_path, row, cause):
     bad, good = listed(tmp_path, b"image,counts\n" + row + b"\nb.png,dogs=1\n").jobs
-    assert "line 2" in bad.problem.message
-    assert cause in bad.problem.message
-    assert good.problem is None
+    assert "line 2" in bad.request.error.message
+    assert cause in bad.request.error.message
+    assert good.request.error is None
 
 
 @pytest.mark.parametrize(
@@ -87,13 +90,13 @@ def test_a_bad_csv_row_costs_that_row_and_names_its_line(tmp_path, row, cause):
 )
 def test_a_bad_json_row_costs_that_row(tmp_path, row):
     good, bad = listed(tmp_path, '{"image": "b.png"}\n' + row).jobs
-    assert (good.problem, "line 2" in bad.problem.message) == (None, True)
+    assert (good.request.error, "line 2" in bad.request.error.message) == (None, True)
 
 
 @pytest.mark.parametrize(
     ("name", "content", "cause"),
     [
-        ("m.csv", "image,counts\na.png,dogs=1".encode("utf-16"), "UTF-8"),
+        ("m.png", b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "vss verify"),
         ("m.xlsx", b"PK", "Save it as CSV"),
         ("m.csv", "a.png,dogs=1", "no header row"),
         ("m.csv", "image,cuonts\na.png,dogs=1", "meant to be 'counts'"),
@@ -107,14 +110,38 @@ def test_a_fault_in_the_whole_file_is_named(tmp_path, name, content, cause):
         listed(tmp_path, content, name)
 
 
-def test_columns_that_are_left_out_are_named(tmp_path):
-    assert "seed, negative_prompt" in listed(tmp_path, "image,seed,negative_prompt\na.png,1,blurry").notes[0]
+def test_other_columns_are_kept_in_the_rows_and_editing_them_verifies_nothing_again(tmp_path):
+    squares(tmp_path / "a.png", 1)
+    store, out = MemoryStore(), tmp_path / "out.jsonl"
+    for generator in ("sdxl", "flux"):
+        listing = listed(tmp_path, f"image,Generator,negative_prompt\na.png,{generator},a dog")
+        row = counted(tmp_path / "manifest", out=out, receipts=store)["a.png"]
+        assert row["batch"]["columns"] == {"Generator": generator, "negative_prompt": "a dog"}
+    assert "Generator, negative_prompt" in listing.notes[0]
+    assert (len(list(store)), row["batch"]["understood"]) == (1, [])
+
+
+@pytest.mark.parametrize("title", ["text", "Caption", "description", "positive prompt"])
+def test_a_prompt_is_checked_under_any_of_its_usual_titles(tmp_path, title):
+    (job,) = listed(tmp_path, f"file_name,{title}\na.png,three dogs").jobs
+    assert job.request.understood == ("3 dogs",)
+
+
+def test_a_picture_is_no_total_whatever_its_name(tmp_path):
+    squares(tmp_path / "total", 1)
+    jobs = listed(tmp_path, "image\ntotal\ntotal.png\ntotals/a\nTOTAL (3)").jobs
+    assert [job.name for job in jobs] == ["total", "total.png", "totals/a"]
+
+
+def test_a_name_finds_its_file_however_a_mac_encoded_the_accents(tmp_path):
+    saved = squares(tmp_path / "cafe\u0301.png", 1)
+    assert listed(tmp_path, "image\ncaf\xe9.png").jobs[0].path.samefile(saved)
 
 
 def test_a_row_takes_precedence_over_shared_claims(tmp_path):
     shared = Claims.from_arguments({"dog": 1, "cat": 0}, None, "outdoor", 2)
     (job,) = listed(tmp_path, "image,counts,lights\na.png,Dogs=3,1", shared=shared).jobs
-    assert job.claims == Claims.from_arguments({"cat": 0, "dog": 3}, None, "outdoor", 1)
+    assert job.request.claims == Claims.from_arguments({"cat": 0, "dog": 3}, None, "outdoor", 1)
 
 
 def test_prompts_ledgers_and_bad_rows_reach_the_results(tmp_path):

@@ -4,6 +4,8 @@ import shutil
 from pathlib import Path
 
 import pytest
+from PIL import Image
+from PIL.PngImagePlugin import PngInfo
 
 from forge_vss_verifier_suite import MemoryStore, verify_batch
 from forge_vss_verifier_suite.batch.jobs import BatchError
@@ -65,7 +67,7 @@ def test_an_empty_folder_is_no_pass(tmp_path):
 def test_captions_become_claims_and_stay_out_of_receipts(folder):
     (folder / "a.txt").write_text("two dogs, by zyxwv", encoding="utf-8-sig")
     (folder / "b.PNG.txt").write_text("two dogs")
-    (folder / "deep/c.txt").write_text("two dogs", encoding="utf-16")
+    (folder / "deep/c.txt").write_text("two dogs in a caf\xe9", encoding="cp1252")
     store = MemoryStore()
     rows = counted(folder, receipts=store)
     assert (rows["a.png"]["verdict"], rows["b.PNG"]["verdict"]) == ("FAIL", "PASS")
@@ -73,6 +75,47 @@ def test_captions_become_claims_and_stay_out_of_receipts(folder):
     assert "UTF-8" in rows["deep/c.png"]["message"]
     assert "zyxwv" not in str(list(store))
     assert counted(folder, captions=False)["a.png"]["verdict"] == "PASS"
+
+
+@pytest.mark.parametrize(
+    ("name", "saved"),
+    [
+        ("a.txt", "two dogs\r\n\r\n".encode("utf-16")),
+        ("a.txt.txt", b"two dogs\r"),
+        ("a.caption", b"two dogs\r\nNegative prompt: a cat\r\nSteps: 20, Sampler: Euler a, Seed: 1"),
+    ],
+)
+def test_a_caption_reads_the_same_however_it_was_saved(folder, name, saved):
+    (folder / name).write_bytes(saved)
+    assert counted(folder)["a.png"]["batch"]["understood"] == ["2 dogs"]
+
+
+def test_embedded_prompts_are_pointed_out_and_checked_on_request(folder, out, caplog):
+    for name in ("a.png", "b.PNG"):
+        text = PngInfo()
+        text.add_text("parameters", "two dogs\nSteps: 20, Sampler: Euler a, Seed: 1")
+        Image.open(folder / name).save(folder / name, "PNG", pnginfo=text)
+    assert counted(folder, out=out)["a.png"]["verdict"] == "PASS"
+    assert "--embedded" in caplog.text
+    rows = counted(folder, out=out, embedded=True)
+    assert verdicts(rows) == {"a.png": "FAIL", "b.PNG": "PASS", "deep/c.png": "HOLD", "bad.png": "ERROR"}
+    assert rows["a.png"]["batch"]["prompt"] == "two dogs"
+    (folder / "m.csv").write_text("image,prompt\na.png,one dog\nb.PNG\ndeep/c.png\n")
+    rows = counted(folder / "m.csv", embedded=True)
+    assert verdicts(rows) == {"a.png": "PASS", "b.PNG": "PASS", "deep/c.png": "HOLD"}
+
+
+def test_a_receipt_store_that_is_full_stops_the_batch_and_spoils_no_row(folder, out):
+    class Filling(MemoryStore):
+        def append(self, *receipt):
+            if len(list(self)) == 2:
+                raise OSError("No space left on device")
+            return super().append(*receipt)
+
+    with pytest.raises(BatchError, match="No space left"):
+        counted(folder, ONE_DOG, out=out, receipts=Filling(), workers=1)
+    assert [bool(row["audit_receipt_id"]) for row in lines_of(out)] == [True, True]
+    assert len(redone(folder, out)) == 2
 
 
 def test_a_rerun_redoes_only_what_changed(folder, out, monkeypatch):
@@ -103,7 +146,7 @@ def test_a_row_is_in_the_file_when_it_is_yielded_and_stopping_early_loses_nothin
 
 
 def test_a_torn_last_row_is_redone_and_other_lines_are_kept(folder, out):
-    foreign = b'{"mine": 1}\n\n{"batch": {"format_version": 2}}'
+    foreign = b'{"mine": 1}\n\n{"batch": {"format_version": 9}}'
     out.write_bytes(foreign)
     counted(folder, ONE_DOG, out=out)
     out.write_bytes(out.read_bytes()[:-40])
@@ -155,3 +198,9 @@ def test_rows_of_format_1_are_still_read(out):
     with ResultsFile.open(out) as results:
         rows = list(map(results.read, results.latest))
     assert [(row["batch"]["name"], row["verdict"]) for row in rows] == [("a.png", "PASS"), ("b.png", "FAIL")]
+
+
+def test_a_file_of_format_1_is_resumed_and_keeps_its_rows(folder, out):
+    shutil.copy(Path(__file__).with_name("rows_format_1.jsonl"), out)
+    assert len(redone(folder, out)) == 4
+    assert redone(folder, out) == []

@@ -1,9 +1,8 @@
 import pytest
 
-from forge_vss_verifier_suite import Claims
+from forge_vss_verifier_suite.batch import placing, sorting
 from forge_vss_verifier_suite.batch.folder import list_folder
-from forge_vss_verifier_suite.batch.jobs import Job
-from forge_vss_verifier_suite.batch.sorting import sort_pictures
+from forge_vss_verifier_suite.batch.jobs import Job, Shared, file_sha256
 from tests.support.pictures import squares
 
 both_ways = pytest.mark.parametrize("link", [False, True])
@@ -15,6 +14,11 @@ def held(folder):
 
 def job(folder, name, count=1):
     return Job(squares(folder / name, count), name)
+
+
+def sort_pictures(verdicts, folder, *, link):
+    verified = [(each, verdict, file_sha256(each.path)) for each, verdict in verdicts]
+    assert sorting.sort_pictures(verified, folder, link=link) == []
 
 
 @both_ways
@@ -64,4 +68,25 @@ def test_an_earlier_copy_that_is_now_an_original_stays(tmp_path):
 def test_sorted_copies_are_not_taken_for_new_pictures(tmp_path, link):
     jobs = [job(tmp_path, "a.png"), job(tmp_path, "pass/mine.png")]
     sort_pictures([(each, "PASS") for each in jobs], tmp_path, link=link)
-    assert list_folder(tmp_path, Claims()).jobs == jobs
+    assert list_folder(tmp_path, Shared()).jobs == jobs
+
+
+@both_ways
+def test_bytes_that_were_not_verified_are_sorted_nowhere(tmp_path, link):
+    a, out = job(tmp_path, "a.png"), tmp_path / "out"
+    verified = [(a, "PASS", file_sha256(a.path))]
+    sorting.sort_pictures(verified, out, link=link)
+    squares(a.path, 2)
+    assert sorting.sort_pictures(verified, out, link=link) == [a]
+    assert [file_sha256(path) for path in out.rglob("*.png")] == ([] if link else [verified[0][2]])
+
+
+def test_many_files_of_one_name_are_each_read_a_few_times(tmp_path, monkeypatch):
+    paths = [squares(tmp_path / f"{index}/a.png", 1, shade=index % 50) for index in range(100)]
+    reads = []
+    monkeypatch.setattr(placing, "file_sha256", lambda path: reads.append(path) or file_sha256(path))
+    for verdict in ("PASS", "PASS", "FAIL"):
+        reads.clear()
+        sort_pictures([(Job(path, str(path)), verdict) for path in paths], tmp_path / "out", link=False)
+        assert len(reads) <= 200
+        assert len(held(tmp_path / "out" / verdict.lower())) == len(held(tmp_path / "out")) == 100

@@ -8,7 +8,7 @@ import time
 import pytest
 
 from tests.support.hosted import server, thing  # noqa: F401
-from tests.support.model_server import sees
+from tests.support.model_server import refusal, sees, task_of
 from tests.support.pictures import lines_of, squares, start_vss, vss
 
 COUNTING = ("--only", "count_containment")
@@ -44,7 +44,7 @@ def test_real_photographs_are_verified_sorted_and_summed_up(tmp_path, out, examp
     again = vss(*command, "--json")
     assert (again.exit_code, "1 picture to verify, 2 already done" in again.stderr) == (4, True)
     assert json.loads(again.stdout)["verdicts"] == {"PASS": 1, "HOLD": 0, "FAIL": 1, "ERROR": 1}
-    assert page.read_text().count('<article') == 3
+    assert page.read_text().count("<article") == 3
 
 
 @pytest.mark.parametrize("option", ["--out", "--csv", "--html"])
@@ -118,3 +118,12 @@ def test_the_cap_on_calls_stops_the_batch_and_a_rerun_goes_on(server, tmp_path, 
 def test_a_cap_is_refused_on_a_cluster(tmp_path, out):
     result = vss("batch", many(tmp_path, 1), "--out", out, "--max-calls", 1, "--scheduler", "unused")
     assert (result.exit_code, "cannot be kept on a cluster" in result.stderr) == (2, True)
+
+
+def test_a_hosted_opinion_that_failed_is_asked_for_again(server, tmp_path, out):  # noqa: F811
+    command = ("batch", many(tmp_path, 1), "--out", out, *HOSTED)
+    server.play(lambda request: (ONE_DOG if task_of(request) == "objects" else refusal())(request))
+    assert vss(*command).exit_code == 3
+    server.play(ONE_DOG)
+    assert "1 picture to verify" in vss(*command).stderr
+    assert "0 pictures to verify" in vss(*command).stderr

@@ -57,6 +57,7 @@ def vss(*arguments):
 
 
 def start_vss(*arguments):
-    return subprocess.Popen(
-        [*VSS, *map(str, arguments)], stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True
-    )
+    """As from a terminal. A background job inherits a SIGINT that is ignored."""
+    heed_ctrl_c = "import signal; signal.signal(signal.SIGINT, signal.default_int_handler)"
+    command = [*VSS[:-1], f"{heed_ctrl_c}; {VSS[-1]}", *map(str, arguments)]
+    return subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)

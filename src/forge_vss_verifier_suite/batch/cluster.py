@@ -1,5 +1,6 @@
 """Pictures examined on an existing Dask cluster. They travel as bytes, so no file system need be shared."""
 
+import os
 import pickle
 import threading
 from collections.abc import Iterator, Mapping
@@ -8,12 +9,12 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any, cast
 
-from ..domain.assertions import Claims
 from ..domain.errors import SourceError
-from ..domain.results import SuiteResult
+from ..domain.request import Request
 from ..report.summary import parts
 from ..suite.verifier import Verifier
-from .engine import Examine
+from ..vision.findings import VideoReport
+from .examining import Examine, Examined, examine
 from .jobs import BatchError
 
 try:
@@ -30,9 +31,7 @@ _building = threading.Lock()
 
 
 @contextmanager
-def connect(
-    address: str, driver: Verifier, settings: Mapping[str, Any], options: Mapping[str, Any]
-) -> Iterator[tuple[Examine, int]]:
+def connect(address: str, driver: Verifier, settings: Mapping[str, Any]) -> Iterator[tuple[Examine, int]]:
     """Yields a function that examines one picture there, and the number of the cluster's threads."""
     # The driver's choices, so that a worker's environment cannot change them. Keys are never sent.
     ladder = driver.ladder
@@ -50,23 +49,27 @@ def connect(
             "scheduler_unreachable", f"No Dask scheduler answers at {address}: {error}"
         ) from None
 
-    def examine(path: Path, claims: Claims) -> SuiteResult:
-        result = remotely(data, claims) if (data := _contents(path)) else None
-        if result is None or result["image"] is None:
+    def examine_there(path: Path, request: Request) -> Examined:
+        result = remotely(data, request) if (data := _contents(path)) else None
+        if result is None or not _was_read(result):
             # Read here, an unreadable file gets the same error as it would without a cluster.
-            return driver.examine(path, claims, **options)
-        if result["fingerprint"] != driver.fingerprint:
+            return examine(driver, path, request)
+        name = os.fsencode(path).decode(errors="replace")
+        if isinstance(result, VideoReport):
+            result.video_path, fingerprint = name, result.fingerprint
+        else:
+            fingerprint = result["fingerprint"]
+            for part in (result, *parts(result)):
+                part["image_path"] = name
+        if fingerprint != driver.fingerprint:
             raise BatchError(
                 "cluster_mismatch", "A worker has another version of vss, or other model addresses."
             )
-        for part in (result, *parts(result)):
-            part["image_path"] = str(path)
         return result
 
-    def remotely(data: bytes, claims: Claims) -> SuiteResult:
+    def remotely(data: bytes, request: Request) -> Examined:
         try:
-            task = client.submit(_examine_on_worker, packed, data, claims, dict(options), pure=False)
-            result: SuiteResult = task.result()
+            result: Examined = client.submit(_examine_on_worker, packed, data, request, pure=False).result()
         except distributed.KilledWorker:
             raise SourceError("worker_failed", "Every worker that tried this picture died.") from None
         except Exception as error:
@@ -76,7 +79,11 @@ def connect(
         return result
 
     with client:
-        yield examine, sum(client.nthreads().values())
+        yield examine_there, sum(client.nthreads().values())
+
+
+def _was_read(result: Examined) -> bool:
+    return (result.video if isinstance(result, VideoReport) else result["image"]) is not None
 
 
 def _contents(path: Path) -> bytes:
@@ -86,10 +93,10 @@ def _contents(path: Path) -> bytes:
         return b""
 
 
-def _examine_on_worker(settings: bytes, data: bytes, claims: Claims, options: dict[str, Any]) -> SuiteResult:
+def _examine_on_worker(settings: bytes, data: bytes, request: Request) -> Examined:
     with _building:
         verifier = _worker_verifier(settings)
-    return verifier.examine(data, claims, **options)
+    return examine(verifier, data, request)
 
 
 @lru_cache(maxsize=2)

@@ -1,4 +1,4 @@
-"""The pictures in a folder, with the captions that lie beside them."""
+"""The pictures and clips in a folder, with the captions that lie beside them."""
 
 import os
 from collections.abc import Iterator
@@ -6,9 +6,9 @@ from pathlib import Path
 
 from PIL import Image
 
-from ..domain.assertions import Claims
-from .jobs import Job, Listing, some
-from .sorting import placed_in
+from ..media.video import CLIP_SUFFIXES
+from .jobs import Job, Listing, Shared, decoded, some
+from .placing import placed_in
 
 PICTURE_SUFFIXES = frozenset(
     {
@@ -16,28 +16,38 @@ PICTURE_SUFFIXES = frozenset(
         *(".heic", ".heif", ".tif", ".tiff", ".gif", ".bmp", ".jxl"),
     }
 )
-CAPTION_SUFFIXES = (".txt", ".caption", ".TXT")
+CAPTION_SUFFIXES = (".txt", ".caption", ".TXT", ".txt.txt")  # The last, where Windows hides suffixes.
 # Files that commonly lie beside pictures, and that nobody expects to be verified.
 COMPANION_SUFFIXES = frozenset({".txt", ".caption", ".json", ".jsonl", ".csv", ".html", ".md", ".db", ".ini"})
-MAX_CAPTION_BYTES = 100_000
+MAX_CAPTION_BYTES = 400_000
+# Where Hugging Face's data sets keep their prompts.
+MANIFEST_NAMES = ("metadata.csv", "metadata.jsonl")
 
 
-def list_folder(folder: Path, claims: Claims, *, captions: bool = True) -> Listing:
-    """Every picture at any depth, in order of name. Hidden files and our own sorted copies are left out."""
-    jobs, others = [], []
+def list_folder(folder: Path, shared: Shared) -> Listing:
+    """Every one at any depth, in order of name. Hidden files and our own sorted copies are left out."""
+    jobs, others, manifests, passed_over = [], [], [], []
     for path, error in _walk(folder, set(), set()):
-        job = Job(path, path.relative_to(folder).as_posix(), claims)
+        job = Job(path, path.relative_to(folder).as_posix(), shared.request)
         if error is not None:
             jobs.append(job.refused("folder_unreadable", f"Cannot list {path}: {error.strerror}."))
         elif path.suffix.lower() in COMPANION_SUFFIXES:
-            continue
-        elif path.suffix.lower() not in PICTURE_SUFFIXES and not _opens(path):
+            manifests += [job.name] * (path.name in MANIFEST_NAMES)
+        elif path.suffix.lower() not in PICTURE_SUFFIXES | CLIP_SUFFIXES and not _opens(path):
             others.append(job.name)
-        elif captions and (caption := _caption_of(path)):
-            jobs.append(_with_caption(job, caption))
+        elif shared.embedded:
+            jobs.append(_with_prompt(job, shared, None))
+            passed_over += [job.name] * bool(shared.captions and _caption_of(path))
+        elif shared.captions and (caption := _caption_of(path)):
+            jobs.append(_with_prompt(job, shared, caption))
         else:
             jobs.append(job)
-    return Listing(jobs, [f"Not pictures, so left out: {some(others)}."] if others else [])
+    notes = {
+        "Not pictures or clips, so left out": others,
+        "To check the prompts of a manifest, name it in place of the folder": manifests,
+        "Checked against their embedded prompts, and not against their captions": passed_over,
+    }
+    return Listing(jobs, [f"{note}: {some(names)}." for note, names in notes.items() if names])
 
 
 def _walk(folder: Path, visited: set[Path], copies: set[Path]) -> Iterator[tuple[Path, OSError | None]]:
@@ -76,11 +86,20 @@ def _caption_of(picture: Path) -> Path | None:
     return next(filter(os.path.isfile, map(picture.with_name, names)), None)
 
 
-def _with_caption(job: Job, caption: Path) -> Job:
+def _with_prompt(job: Job, shared: Shared, caption: Path | None) -> Job:
+    """An empty caption, as labelling tools leave behind, claims nothing."""
     try:
-        with caption.open(encoding="utf-8-sig") as file:
-            return job.with_prompt(file.read(MAX_CAPTION_BYTES))
+        return shared.asked(job, prompt=(caption and _text_of(caption)) or None)
     except UnicodeDecodeError:
         return job.refused("caption_invalid", f"{caption} is not UTF-8 text. Save it as UTF-8.")
     except (OSError, ValueError) as error:
-        return job.refused("caption_invalid", f"{caption}: {error}")
+        return job.refused("caption_invalid", f"{caption or job.path}: {error}")
+
+
+def _text_of(caption: Path) -> str:
+    if caption.stat().st_size > MAX_CAPTION_BYTES:
+        raise ValueError(f"a caption may have at most {MAX_CAPTION_BYTES:,} bytes")
+    text = decoded(caption.read_bytes())
+    if "\0" in text or text.startswith("{\\rtf"):
+        raise ValueError("it is not plain text. Save it as plain text in UTF-8.")
+    return "\n".join(text.strip().splitlines())

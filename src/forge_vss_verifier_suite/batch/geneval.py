@@ -9,18 +9,20 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any, TypedDict
 
-from ..domain.errors import ReportableError
 from ..domain.labels import Label
-from ..report.summary import findings, parts
+from ..report.summary import faults, findings, models, parts, sha256_of
 from .folder import PICTURE_SUFFIXES
 from .geneval_claims import geneval_claims
-from .jobs import BatchError, Job, Listing, some
+from .jobs import BatchError, Job, Listing, Shared, some
 from .rows import Row
+from .run import troubles
 
 NOT_COMPARABLE = (
     "Not comparable with published GenEval scores, which come from another detector (Mask2Former)."
 )
 NO_TAG = "unknown"
+# With more pictures than this left undecided by a model that failed, a score would measure the outage.
+MAX_TROUBLED_SHARE = 0.01
 
 
 class TagScore(TypedDict):
@@ -40,12 +42,12 @@ class Summary(TypedDict):
     note: str
 
 
-def list_geneval(folder: Path) -> Listing:
+def list_geneval(folder: Path, shared: Shared) -> Listing:
     """A job for each `<digits>/samples/<digits>.png`, with the claims of `<digits>/metadata.jsonl`."""
     jobs, empty = [], []
     for case in sorted(path for path in folder.iterdir() if path.name.isdigit() and path.is_dir()):
         samples = [path for path in sorted(case.glob("samples/*")) if _is_sample(path)]
-        described = _described(case / "metadata.jsonl")
+        described = _described(case / "metadata.jsonl", shared)
         jobs += [replace(described, path=path, name=path.relative_to(folder).as_posix()) for path in samples]
         if not samples:
             empty.append(case.name)
@@ -60,21 +62,24 @@ def _is_sample(path: Path) -> bool:
     return bool(re.fullmatch(r"\d+", path.stem)) and path.suffix.lower() in PICTURE_SUFFIXES
 
 
-def _described(path: Path) -> Job:
-    job = Job(None, "", metadata="{}")
+def _described(path: Path, shared: Shared) -> Job:
+    job = Job(None, "", shared.request, metadata="{}")
     try:
         metadata = json.loads(path.read_bytes())
         if not isinstance(metadata, dict):
             raise ValueError("expected one JSON object")
         job = replace(job, metadata=json.dumps(metadata))
-        return replace(job, claims=geneval_claims(metadata))
+        return shared.asked(job, claims=geneval_claims(metadata))
     except (OSError, ValueError, RecursionError) as error:
-        return replace(job, problem=ReportableError("metadata_invalid", f"{path}: {error}"))
+        return job.refused("metadata_invalid", f"{path}: {error}")
 
 
 def geneval_row(job: Job, row: Row) -> dict[str, Any]:
+    """Stops at broken weights, since other scripts would score whatever rows are written."""
+    if broken := sorted(troubles(row) & {"weights_missing", "weights_damaged"}):
+        raise BatchError(broken[0], " ".join(["There is no score.", *findings(row)]))
     metadata = json.loads(job.metadata or "{}")
-    clauses = [] if job.problem else [*metadata.get("exclude", ()), *metadata.get("include", ())]
+    clauses = [] if job.request.error else [*metadata.get("exclude", ()), *metadata.get("include", ())]
     spelling = {Label.from_text(clause["class"]).noun: clause["class"] for clause in clauses}
     details = defaultdict(list)
     for part in parts(row):
@@ -86,14 +91,17 @@ def geneval_row(job: Job, row: Row) -> dict[str, Any]:
         "tag": str(metadata.get("tag", NO_TAG)),
         "prompt": metadata.get("prompt", ""),
         "correct": row["verdict"] == "PASS",
-        "reason": "\n".join(findings(row)),
+        "reason": "" if row["verdict"] == "PASS" else "\n".join(findings(row)),
         "metadata": job.metadata,
         "details": json.dumps(details),
         "verdict": row["verdict"],
+        "score": row.get("score"),
+        "faults": list(dict.fromkeys(kind for kind, _, _ in faults(row))),
         "note": NOT_COMPARABLE,
-        "models": [model for part in parts(row) for model in part["models"]],
+        "models": models(row),
+        "fingerprint": row.get("fingerprint"),
         "format_version": row["format_version"],
-        "image_sha256": row["image_sha256"],
+        "image_sha256": sha256_of(row),
         "audit_receipt_id": row["audit_receipt_id"],
         "batch": row["batch"],
     }
@@ -102,14 +110,24 @@ def geneval_row(job: Job, row: Row) -> dict[str, Any]:
 def summarise(rows: Iterable[Mapping[str, Any]]) -> Summary:
     """Of at least one row. Only PASS is correct: HOLD and ERROR lower the score, and are counted apart."""
     verdicts: dict[str, Counter[str]] = defaultdict(Counter)
+    troubled = []
     for row in rows:
         verdicts[row["tag"]][row["verdict"]] += 1
+        if row["batch"]["key"] is None and row["verdict"] in ("HOLD", "ERROR"):
+            troubled.append(row["reason"])
+    everything = sum(verdicts.values(), Counter[str]())
+    if len(troubled) > MAX_TROUBLED_SHARE * everything.total():
+        raise BatchError(
+            "model_failed",
+            f"There is no score, as a model failed on {len(troubled):,} of {everything.total():,} pictures. "
+            f"The same command tries those again. {troubled[0].splitlines()[0]}",
+        )
     tags = {tag: _score(counts) for tag, counts in verdicts.items()}
     # Pictures whose metadata could not be read belong to no task, and must not weigh as one.
     tasks = [score for tag, score in tags.items() if tag != NO_TAG] or list(tags.values())
     return {
         "tags": tags,
-        "all_images": _score(sum(verdicts.values(), Counter())),
+        "all_images": _score(everything),
         "overall_score": fmean(task["score"] for task in tasks),
         "note": NOT_COMPARABLE,
     }

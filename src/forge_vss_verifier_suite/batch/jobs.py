@@ -1,13 +1,20 @@
-"""One picture and what is claimed about it."""
+"""One picture and what is asked about it."""
 
+from __future__ import annotations
+
+import hashlib
+import json
 import os
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 from ..domain.assertions import Claims
-from ..domain.errors import ReportableError
+from ..domain.errors import MediaError, ReportableError
+from ..domain.request import DEFAULT_TIMEOUT_S, Request
+from ..media.embedded import embedded_prompt
+from ..request import make_request
 
 
 class BatchError(ReportableError):
@@ -19,30 +26,56 @@ class Job:
     path: Path | None
     name: str
     """What people call it: the path within the folder, or as the manifest has it."""
-    claims: Claims = Claims()  # noqa: RUF009 - frozen
-    understood: tuple[str, ...] = ()
-    """In words, the claims that came from a prompt."""
-    not_checked: tuple[str, ...] = ()
-    """The parts of that prompt that became no claim."""
+    request: Request = field(default_factory=Request)
+    """Its `error` says why the picture cannot be verified at all."""
+    prompt: str | None = None
     line: int | None = None
     """In the manifest."""
-    ledger_fields: Mapping[str, Any] | None = None
-    """What a ledger adds to the result, as in `run_verifier_suite`."""
+    columns: Mapping[str, Any] = field(default_factory=dict)
+    """The manifest's columns that assert nothing."""
     metadata: str | None = None
     """GenEval's, as JSON."""
-    problem: ReportableError | None = None
-    """Why it cannot be verified at all."""
 
-    def with_prompt(self, prompt: str) -> "Job":
-        """Add what a prompt claims."""
-        from ..prompts import read_prompt
+    def refused(self, reason: str, message: str) -> Job:
+        return replace(self, request=replace(self.request, error=ReportableError(reason, message)))
 
-        reading = read_prompt(prompt)
-        claims = reading.claims + self.claims
-        return replace(self, claims=claims, understood=reading.understood, not_checked=reading.not_checked)
 
-    def refused(self, reason: str, message: str) -> "Job":
-        return replace(self, problem=ReportableError(reason, message))
+@dataclass(frozen=True)
+class Shared:
+    """What is asked about every picture of a batch. A `ValueError` names a wrong argument."""
+
+    claims: Claims = field(default_factory=Claims)
+    captions: bool = True
+    embedded: bool = False
+    strict: bool = False
+    verifiers: Sequence[str] | None = None
+    timeout_s: float = DEFAULT_TIMEOUT_S
+    request: Request = field(init=False)
+    """For a picture that has nothing of its own."""
+
+    def __post_init__(self) -> None:
+        for name in ("captions", "embedded"):
+            if not isinstance(value := getattr(self, name), bool):
+                raise ValueError(f"{name}: {value!r} is not True or False")
+        object.__setattr__(self, "request", self._request(self.claims))
+
+    def asked(
+        self, job: Job, *, claims: Claims | None = None, prompt: str | None = None, ledger: object = None
+    ) -> Job:
+        """The job with its request. What it states wins over the batch's claims and the file's prompt."""
+        if self.embedded and prompt is None and job.path is not None:
+            try:
+                prompt = embedded_prompt(job.path)
+            except MediaError as error:
+                return job.refused(error.reason, error.message)
+        stated = self.claims if claims is None else self.claims + claims
+        request = self._request(stated, prompt=prompt, ledger=ledger, expect_prompt=self.embedded)
+        return replace(job, request=request, prompt=prompt)
+
+    def _request(self, claims: Claims, **own: Any) -> Request:
+        return make_request(
+            claims, strict=self.strict, verifiers=self.verifiers, timeout_s=self.timeout_s, **own
+        )
 
 
 @dataclass(frozen=True)
@@ -55,6 +88,22 @@ class Listing:
 def entry_of(path: Path) -> Path:
     """Where the directory entry is, whatever it may link to."""
     return Path(os.path.realpath(path.parent), path.name)
+
+
+def file_sha256(path: Path | None) -> str | None:
+    """None for anything but a readable file."""
+    try:
+        if path is not None and path.is_file():
+            with path.open("rb") as file:
+                return hashlib.file_digest(file, "sha256").hexdigest()
+    except OSError:
+        pass
+    return None
+
+
+def decoded(data: bytes, errors: str = "strict") -> str:
+    """Text in UTF-8, or in the UTF-16 that Notepad, Excel and PowerShell write."""
+    return data.decode(json.detect_encoding(data), errors)
 
 
 def some(names: Iterable[str], shown: int = 5) -> str:

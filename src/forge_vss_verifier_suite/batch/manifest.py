@@ -7,64 +7,70 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
+from unicodedata import normalize
 
 from ..domain.assertions import Claims
-from ..vss_ledger_adapter import LedgerError, read_ledger
-from .jobs import Job, Listing, some
+from .jobs import Job, Listing, Shared, some
 from .records import Record, read_records
 
 
-def list_manifest(manifest: Path, claims: Claims) -> Listing:
-    """A row's own claims add to `claims`, and take precedence. Paths are relative to the manifest."""
-    jobs, ignored = [], dict[str, None]()
+def list_manifest(manifest: Path, shared: Shared) -> Listing:
+    """A row's own claims add to the batch's, and take precedence. Paths are relative to the manifest."""
+    jobs, kept, totals = [], dict[str, None](), []
     for record in read_records(manifest):
-        ignored.update(dict.fromkeys(record.ignored))
-        jobs.append(_job(record, manifest, claims))
-    return Listing(jobs, [f"Columns that assert nothing, so left out: {some(ignored)}."] if ignored else [])
+        job = _job(record, manifest, shared)
+        if record.is_total and not (job.path and os.path.lexists(job.path)):
+            totals.append(str(record.line))
+        else:
+            kept.update(dict.fromkeys(record.columns))
+            jobs.append(job)
+    notes = [f"Columns that assert nothing, and are only kept in the rows: {some(kept)}."] if kept else []
+    return Listing(jobs, notes + [f"Left out as totals: line {some(totals)}."] * bool(totals))
 
 
-def _job(record: Record, manifest: Path, shared: Claims) -> Job:
+def _job(record: Record, manifest: Path, shared: Shared) -> Job:
     fields, where = record.fields, f"{manifest.name}, line {record.line}"
     image = fields.get("image")
-    job = Job(None, where, line=record.line)
+    job = Job(None, where, shared.request, line=record.line, columns=record.columns)
     try:
         if isinstance(image, str):
             job = replace(job, path=_path(image, manifest), name=image)
         if record.problem or job.path is None:
             raise ValueError(record.problem or "it names no image")
-        job = replace(job, claims=_stated(fields, shared))
-        if "ledger" in fields:
-            job = _with_ledger(job, fields["ledger"], manifest)
-        return job.with_prompt(fields["prompt"]) if "prompt" in fields else job
-    except LedgerError as error:
-        job = replace(job, ledger_fields={"error_code": error.reason, "validation_message": error.message})
-        return job.refused(error.reason, f"{where}: {error}")
+        ledger = _ledger(fields.get("ledger"), manifest)
+        job = shared.asked(job, claims=_stated(fields), prompt=fields.get("prompt"), ledger=ledger)
     except (ValueError, OSError, RecursionError) as error:
         return job.refused("row_invalid", f"{where}: {error}")
+    return job.refused(fault.reason, f"{where}: {fault}") if (fault := job.request.error) else job
 
 
 def _path(text: str, manifest: Path) -> Path:
     if b"\0" in os.fsencode(text):
         raise ValueError("a path cannot hold a NUL character")
     path = manifest.parent / os.path.expanduser(text)  # noqa: PTH111 - leaves an unknown ~name alone
-    return path if os.path.lexists(path) else Path(str(path).replace("\\", "/"))
+    # The manifest and the files may come from Windows or a Mac, which spell folders and accents otherwise.
+    portable = text.replace("\\", "/")
+    others = [
+        manifest.parent / name for name in (portable, normalize("NFC", portable), normalize("NFD", portable))
+    ]
+    return next(filter(os.path.lexists, (path, *others)), others[0])
 
 
-def _with_ledger(job: Job, value: Any, manifest: Path) -> Job:
-    if isinstance(value, str):
-        value = json.loads(value if value.startswith("{") else _path(value, manifest).read_bytes())
-    order = read_ledger(value)
-    added = {"scene_id": order.scene_id, "unrouted_assertions": order.unrouted}
-    return replace(job, claims=order.claims + job.claims, ledger_fields=added)
+def _ledger(value: Any, manifest: Path) -> object:
+    if not isinstance(value, str):
+        return value
+    ledger = json.loads(value if value.startswith("{") else _path(value, manifest).read_bytes())
+    if ledger is None:
+        raise ValueError(f"{value} holds no ledger")
+    return ledger
 
 
-def _stated(fields: dict[str, Any], shared: Claims) -> Claims:
-    scene, lights = fields.get("scene"), fields.get("lights", shared.light_source_count)
+def _stated(fields: dict[str, Any]) -> Claims:
+    scene, lights = fields.get("scene"), fields.get("lights")
     if whole := re.fullmatch(r"(\d{1,9})([.,]0*)?", str(lights)):
         lights = int(whole[1])
     counts, relations = (_assertions(fields.get(column, [])) for column in ("counts", "relations"))
-    own = Claims.from_text(counts, relations, None if scene is None else str(scene).lower(), lights)
-    return shared + own
+    return Claims.from_text(counts, relations, None if scene is None else str(scene).lower(), lights)
 
 
 def _assertions(value: Any) -> list[str]:

@@ -6,7 +6,7 @@ import io
 import json
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from itertools import islice
 from pathlib import Path
@@ -14,7 +14,7 @@ from typing import Any
 
 from ..domain.labels import MAX_LABEL_LENGTH, Label
 from ..domain.vocabulary import NAMES
-from .jobs import BatchError
+from .jobs import BatchError, decoded
 
 COLUMNS = {
     "image": (
@@ -27,17 +27,28 @@ COLUMNS = {
         "file_name",
         "filename",
         "picture",
+        "video",
+        "video_path",
     ),
     "counts": ("counts", "count", "count_assertions"),
     "relations": ("relations", "relation", "containment", "containment_assertions"),
     "scene": ("scene", "scene_type"),
     "lights": ("lights", "light_source_count"),
     "ledger": ("ledger", "assertions"),
-    "prompt": ("prompt", "caption"),
+    "prompt": (
+        *("prompt", "positive_prompt", "text_prompt", "prompt_text", "caption", "text"),
+        *("prompts", "captions", "texts", "image_prompt", "image_caption", "caption_text"),
+    ),
 }
+# These may as well hold someone's notes, so they are the prompt only where no other column asserts anything.
+LOOSE_PROMPTS = ("description", "positive", "sentence", "alt_text", "txt")
 MAX_MANIFEST_BYTES = 1 << 30
 HEADER_WITHIN_LINES = 20
 
+_TOTAL = re.compile(
+    r"\W*((grand|sub)[ -]?)?(totals?|sum|summe|gesamt\w*|totale?|totaal|合計|合计|итого)\b[^./\\]*",
+    re.IGNORECASE,
+)
 _UNDECODED = "\N{REPLACEMENT CHARACTER}"
 _SAVE_AS_UTF8 = 'is not UTF-8 text. Save the manifest as UTF-8 ("CSV UTF-8" in Excel).'
 
@@ -47,8 +58,11 @@ class Record:
     line: int
     fields: dict[str, Any] = field(default_factory=dict)
     """Without the empty ones."""
-    ignored: Sequence[str] = ()
+    columns: dict[str, Any] = field(default_factory=dict)
+    """The others, under their own titles."""
     problem: str | None = None
+    is_total: bool = False
+    """It looks like the sums under a spreadsheet's columns."""
 
 
 def read_records(path: Path) -> Iterator[Record]:
@@ -58,7 +72,7 @@ def read_records(path: Path) -> Iterator[Record]:
             raise ValueError("it is larger than 1 GiB. Split it.")
         if path.suffix.lower() in (".xlsx", ".xls", ".ods", ".numbers"):
             raise ValueError('it is a workbook. Save it as CSV ("CSV UTF-8" in Excel).')
-        text = path.read_text(encoding="utf-8-sig", errors="replace")
+        text = re.sub(r"\r\n?", "\n", decoded(path.read_bytes(), "replace"))
         if "\0" in text[:100]:
             raise ValueError(f"it {_SAVE_AS_UTF8} For one picture, use `vss verify`.")
         is_json = path.suffix.lower() in (".jsonl", ".ndjson", ".json") or re.match(r"[\s\[]*\{", text)
@@ -69,16 +83,21 @@ def read_records(path: Path) -> Iterator[Record]:
 
 def _json_records(text: str) -> Iterator[Record]:
     if re.match(r"\s*\[", text):
-        yield from (_json_record(number, value) for number, value in enumerate(json.loads(text), 1))
+        yield from (_json_record(number, value) for number, value in enumerate(_parsed(text), 1))
         return
     if re.match(r"\s*\{\s*\n", text):
         raise ValueError("an object is spread over several lines. Put each on one line, or all in one array.")
     for number, line in enumerate(text.split("\n"), 1):
         if line.strip() and not line.lstrip().startswith(("#", "//", "```")):
             try:
-                yield _json_record(number, json.loads(line, object_pairs_hook=_without_repeats))
+                yield _json_record(number, _parsed(line))
             except (ValueError, RecursionError) as error:
                 yield Record(number, problem=f"it is not valid JSON: {getattr(error, 'msg', error)}")
+
+
+def _parsed(text: str) -> Any:
+    """Python writes NaN for an empty cell of a data frame."""
+    return json.loads(text, object_pairs_hook=_without_repeats, parse_constant=lambda name: None)
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -108,7 +127,7 @@ def _csv_records(text: str) -> Iterator[Record]:
                 problem = (
                     f"it has more cells than the header. Put quotes around a cell that holds {delimiter!r}."
                 )
-                yield Record(line, _record(line, header, cells).fields, problem=problem)
+                yield replace(_record(line, header, cells), problem=problem)
             elif "".join(cells).strip() not in ("", "```") and tuple(cells) != header:
                 yield _record(line, header, cells)
             line = skipped + reader.line_num + 1
@@ -139,10 +158,6 @@ def _positions(titles: tuple[str, ...]) -> dict[str, int]:
     """Refuses titles under which an assertion would be dropped in silence."""
     keys = [_key(title) for title in titles]
     strangers = [key for key in keys if not any(key in names for names in COLUMNS.values())]
-    for key in strangers:
-        thing = re.sub(r"^(count|n|num|number_of)_|_count$", "", key)[:MAX_LABEL_LENGTH]
-        if thing and Label.from_text(thing).noun in NAMES.values():
-            raise ValueError(f"{key!r} is not a column. Put counts in one named counts, as {thing}=2.")
     positions = {}
     for column, names in COLUMNS.items():
         found = [index for name in names for index, key in enumerate(keys) if key == name]
@@ -156,15 +171,29 @@ def _positions(titles: tuple[str, ...]) -> dict[str, int]:
             raise ValueError(
                 f"is {close[0]!r} meant to be {column!r}? Rename it to that, or to something else."
             )
+    if positions.keys() <= {"image"} and (loose := [name for name in LOOSE_PROMPTS if name in keys]):
+        positions["prompt"] = keys.index(loose[0])
     return positions
+
+
+@lru_cache(maxsize=1024)
+def _counted_thing(title: str) -> str | None:
+    """What a column such as `dogs` or `num_dogs` would count."""
+    thing = re.sub(r"^(count|n|num|number_of)_|_count$", "", _key(title))[:MAX_LABEL_LENGTH]
+    return thing if thing and Label.from_text(thing).noun in NAMES.values() else None
 
 
 def _record(line: int, titles: tuple[str, ...], values: Sequence[Any]) -> Record:
     positions = _positions(titles)
-    cells = {column: values[index] for column, index in positions.items() if index < len(values)}
-    cells = {column: cell.strip() if isinstance(cell, str) else cell for column, cell in cells.items()}
-    fields = {column: cell for column, cell in cells.items() if cell not in ("", None)}
-    ignored = [
-        title for index, title in enumerate(titles) if title.strip() and index not in positions.values()
-    ]
-    return Record(line, fields, ignored, f"it {_SAVE_AS_UTF8}" if _UNDECODED in str(fields) else None)
+    cells = [value.strip() if isinstance(value, str) else value for value in values[: len(titles)]]
+    filled = {index: cell for index, cell in enumerate(cells) if cell not in ("", None)}
+    first = str(next(iter(filled.values()), ""))
+    fields = {column: filled.pop(index) for column, index in positions.items() if index in filled}
+    columns = {titles[index].strip(): cell for index, cell in filled.items() if titles[index].strip()}
+    for title, cell in columns.items():
+        if re.fullmatch(r"\d{1,3}(\.0|\+|-\d+)?", str(cell)) and (thing := _counted_thing(title)):
+            raise ValueError(f"{title!r} is not a column. Put counts in one named counts, as {thing}=2.")
+    image = str(fields.get("image", ""))
+    is_total = bool(_TOTAL.fullmatch(image) or (_TOTAL.fullmatch(first) and not re.search(r"[^\W\d]", image)))
+    problem = f"it {_SAVE_AS_UTF8}" if _UNDECODED in str(fields) else None
+    return Record(line, fields, columns, problem, is_total)

@@ -6,38 +6,74 @@ import shutil
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import Any, BinaryIO, Final, NamedTuple
+from typing import Any, BinaryIO, Final, NamedTuple, NotRequired, TypeGuard
 
 import filelock
 from typing_extensions import TypedDict
 
 from ..domain.results import WORST_FIRST, SuiteResult, Verdict
+from ..domain.video import VideoResult
 from .jobs import BatchError
 
-FORMAT_VERSION: Final = 1
+STILL_FORMAT: Final = 1
+CLIP_FORMAT: Final = 2
+"""A clip's row has other keys than a still's, so a program that knows only stills can pass over it."""
 # Tells a row that was cut off in mid-write from someone else's text.
 _ROW_START = b'{"format_version": '
 
 
+class RepairRecord(TypedDict):
+    outcome: str
+    message: str
+    inpainter: str | None
+    cost: float
+    attempts: list[Any]
+    file: str | None
+    """Within the folder of repairs. None unless the picture passes."""
+    sha256: str | None
+
+
 class BatchRecord(TypedDict):
+    """Rows of version 0.1 have none of the keys that are not required."""
+
     format_version: int
     name: str
     """The path within the folder, or as the manifest has it."""
     line: int | None
     """In the manifest."""
+    prompt: NotRequired[str | None]
+    columns: NotRequired[dict[str, Any]]
+    """The manifest's columns that assert nothing."""
     assertions: dict[str, Any]
     understood: list[str]
-    """In words, the claims that came from a prompt."""
+    """In words, the required claims that came from the prompt."""
+    advisory: NotRequired[list[str]]
     not_checked: list[str]
     """The parts of that prompt that became no claim."""
     slot: str
     """Which picture of which batch this is. Of the rows that share a slot, the last is current."""
     key: str | None
     """A digest of the picture, the claims and the models. None where a second try could do better."""
+    repair: NotRequired[RepairRecord]
 
 
-class Row(SuiteResult):
+class StillRow(SuiteResult):
     batch: BatchRecord
+
+
+class ClipRow(VideoResult):
+    batch: BatchRecord
+
+
+Row = StillRow | ClipRow
+
+
+def is_row(value: object) -> TypeGuard[Row]:
+    """Whether a line's value is a row of ours, in a format that this version knows."""
+    match value:
+        case {"batch": {"format_version": version, "slot": str(), "key": _}, "verdict": verdict}:
+            return version in (STILL_FORMAT, CLIP_FORMAT) and verdict in WORST_FIRST
+    return False
 
 
 class Entry(NamedTuple):
@@ -124,10 +160,8 @@ class ResultsFile:
             offset += len(line)
 
     def _note(self, row: object, offset: int) -> None:
-        match row:
-            case {"batch": {"format_version": 1, "slot": str(slot), "key": key}, "verdict": verdict} if (
-                verdict in WORST_FIRST
-            ):
-                if slot in self.latest:
-                    self.superseded.add(self.latest[slot].offset)
-                self.latest[slot] = Entry(key, verdict, offset)
+        if is_row(row):
+            slot = row["batch"]["slot"]
+            if slot in self.latest:
+                self.superseded.add(self.latest[slot].offset)
+            self.latest[slot] = Entry(row["batch"]["key"], row["verdict"], offset)

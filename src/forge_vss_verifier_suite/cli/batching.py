@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import ctypes
 import os
+import platform
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -12,22 +14,26 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from ..report.text import plural
-from .options import Command, verifier_options, wrong_usage
+from .options import EXIT_STATUS, Command, timeout_option, verifier_options, wrong_usage
 
 if TYPE_CHECKING:
     from rich.console import Console
 
+    from ..batch.engine import Engine
     from ..batch.jobs import Listing
+    from ..batch.repairs import Repairs
     from ..batch.rows import ResultsFile
     from ..batch.run import Batch, Shape
+    from ..domain.results import Verdict
 
 FILE = click.Path(dir_okay=False, path_type=Path)
 # Without a terminal there is no bar, and a log gets a line this often.
 LOG_EVERY_ROWS = 100
+_M_ARENA_MAX = -8
 
 
 def run_options(command: Command) -> Command:
-    """Passes `out`, and `settings` and the other keywords of `start_engine`."""
+    """Passes `out`, `timeout_s`, and the arguments of `start_engine`."""
     options = (
         click.option(
             "--out", type=FILE, required=True, help="JSON Lines. Rows that it holds are not redone."
@@ -39,15 +45,7 @@ def run_options(command: Command) -> Command:
             "--max-calls", type=click.IntRange(min=1), help="Stop after so many calls to hosted models."
         ),
         click.option("--scheduler", metavar="ADDRESS", help="Run on the Dask cluster of this scheduler."),
-        click.option(
-            "--timeout",
-            "timeout_s",
-            type=click.FloatRange(min=0, min_open=True),
-            default=30,
-            show_default=True,
-            metavar="SECONDS",
-            help="For each picture.",
-        ),
+        timeout_option,
     )
     command = verifier_options(command)
     for option in reversed(options):
@@ -55,24 +53,33 @@ def run_options(command: Command) -> Command:
     return command
 
 
+def start_engine(**options: Any) -> Engine:
+    from ..batch.engine import Engine
+
+    with wrong_usage():
+        engine = Engine(**options)
+    # glibc spreads threads over eight heaps a core, and each stays as large as it ever was.
+    if platform.libc_ver()[0] == "glibc" and "MALLOC_ARENA_MAX" not in os.environ:
+        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, max(engine.verifier.concurrency, 2))
+    return engine
+
+
 @contextmanager
 def finished_batch(
-    listing: Listing, out: Path, engine_options: dict[str, Any], shape: Shape | None = None
+    listing: Listing, out: Path, engine: Engine, shape: Shape | None = None, repairs: Repairs | None = None
 ) -> Iterator[tuple[Batch, ResultsFile]]:
     """Run what is pending, with progress on standard error. The results stay open for the block."""
     from rich.console import Console
 
-    from ..batch.engine import start_engine
     from ..batch.rows import ResultsFile
     from ..batch.run import Batch
     from ..report.terminal import plain
 
     console = Console(stderr=True, soft_wrap=True)
     with ExitStack() as stack:
-        with wrong_usage():
-            engine = stack.enter_context(start_engine(**engine_options))
+        stack.enter_context(engine.connected())
         results = stack.enter_context(ResultsFile.open(out))
-        batch = Batch(listing.jobs, engine, results, shape)
+        batch = Batch(listing.jobs, engine, results, shape, repairs)
         for line in (*listing.notes, *_plan(batch)):
             console.print(plain(line))
         try:
@@ -83,36 +90,43 @@ def finished_batch(
             stack.close()
             # An ordinary exit would wait for the pictures in progress, whose rows can no longer be kept.
             os._exit(130)
-        if (ladder := engine.verifier.ladder) and not engine_options["scheduler"]:
+        if (ladder := engine.verifier.ladder) and not engine.scheduler:
             console.print(plain(f"Made {plural(ladder.calls, 'call')} to hosted models."))
         yield batch, results
         batch.require_complete()
 
 
-def exit_status(batch: Batch) -> int:
+def exit_status(verdicts: Iterable[Verdict]) -> int:
     from ..domain.results import WORST_FIRST
-    from .options import EXIT_STATUS
 
-    return EXIT_STATUS[min(batch.verdicts.values(), key=WORST_FIRST.index)]
+    return EXIT_STATUS[min(verdicts, key=WORST_FIRST.index, default="PASS")]
 
 
 def _plan(batch: Batch) -> Iterator[str]:
-    pending = [batch.jobs[slot] for slot in batch.pending]
-    earlier = f", {len(batch.verdicts):,} already done" if batch.verdicts else ""
-    yield f"{plural(len(pending), 'picture')} to verify{earlier}."
-    if prompted := [job for job in pending if job.understood]:
-        example = f"{prompted[0].name}: {'; '.join(prompted[0].understood)}"
-        yield f"Prompts or caption files give claims for {len(prompted):,} of them, such as {example}."
-    if bare := sum(not job.claims.nouns and not job.problem for job in pending):
+    from ..batch.engine import hosted_calls
+
+    pending = [batch.jobs[slot] for slot in batch.unverified]
+    done = len(batch.jobs) - len(pending)
+    yield f"{plural(len(pending), 'picture')} to verify{f', {done:,} already done' if done else ''}."
+    if batch.outdated:
+        yield f"For {batch.outdated:,} of them an earlier row is out of date, or a model failed."
+    if prompted := [job for job in pending if job.request.understood]:
+        example = f"{prompted[0].name}: {'; '.join(prompted[0].request.understood)}"
+        yield f"Prompts give claims for {len(prompted):,} of them, such as {example}."
+    requests = [job.request for job in pending if not job.request.error]
+    if missing := sum(request.prompt_missing for request in requests):
+        yield f"{missing:,} of them carry no prompt, and so cannot pass."
+    if bare := sum(not request.claims.nouns and not request.prompt_missing for request in requests):
         yield f"For {bare:,} of them no count or relation is asserted."
     verifier = batch.engine.verifier
     if pending and verifier.ladder is not None:
-        calls = sum(batch.engine.hosted_calls(job.claims) for job in pending if not job.problem)
+        calls = sum(map(hosted_calls, requests))
         cap = verifier.ladder.max_calls
         yield (
             f"{'Up to' if verifier.backend == 'hybrid' else 'About'} {plural(calls, 'call')} to "
             f"{verifier.ladder.models[0].name}, {batch.engine.workers} pictures at a time, "
-            "and any retries. " + ("--max-calls sets a cap." if cap is None else f"The cap is {cap:,}.")
+            "and more for retries, clips and repairs. "
+            + ("--max-calls sets a cap." if cap is None else f"The cap is {cap:,}.")
         )
 
 

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from ..batching import exit_status, finished_batch, run_options
-from ..options import echo_json, json_option
+from ..batching import exit_status, finished_batch, run_options, start_engine
+from ..options import echo_json, json_option, strict_option, wrong_usage
 
 if TYPE_CHECKING:
     from ...batch.geneval import Summary
@@ -16,17 +16,23 @@ if TYPE_CHECKING:
 
 @click.command()
 @click.argument("folder", type=click.Path(exists=True, file_okay=False, path_type=Path))
+@strict_option
 @run_options
 @json_option
-def command(folder: Path, out: Path, as_json: bool, **engine_options: Any) -> None:
+def command(
+    folder: Path, out: Path, strict: bool, timeout_s: float, as_json: bool, **engine_options: Any
+) -> None:
     """Score a GenEval folder (00000/metadata.jsonl, 00000/samples/0000.png), and write GenEval's rows.
 
     Counts, colours and positions are checked. Only PASS is correct; HOLD is counted apart.
     """
     from ...batch.geneval import geneval_row, list_geneval, summarise
+    from ...batch.jobs import Shared
 
-    engine_options["verifiers"] = ["count_containment"]
-    with finished_batch(list_geneval(folder), out, engine_options, geneval_row) as (batch, results):
+    with wrong_usage():
+        shared = Shared(strict=strict, verifiers=["count_containment"], timeout_s=timeout_s)
+    engine = start_engine(**engine_options)
+    with finished_batch(list_geneval(folder, shared), out, engine, geneval_row) as (batch, results):
         batch.require_complete()
         summary = summarise(row for _, row in batch.rows())
         # GenEval's own summary script would count a redone picture twice.
@@ -35,7 +41,7 @@ def command(folder: Path, out: Path, as_json: bool, **engine_options: Any) -> No
         echo_json(summary)
     else:
         _print_summary(summary)
-    raise SystemExit(exit_status(batch))
+    raise SystemExit(exit_status(batch.verdicts.values()))
 
 
 def _print_summary(summary: Summary) -> None:
