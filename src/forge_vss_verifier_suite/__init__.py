@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from . import vss_ledger_adapter as vss_ledger_adapter
     from .audit.store import MemoryStore as MemoryStore
     from .audit.store import SQLiteStore as SQLiteStore
+    from .batch.compare.runs import compare_runs as compare_runs
     from .batch.run import verify_batch as verify_batch
     from .domain.assertions import Claims as Claims
     from .domain.geometry import Box as Box
@@ -55,6 +56,7 @@ _HOMES = {
     "VerifierResult": "domain.results",
     "annotate": "report.overlay",
     "best_of_n": "integrations.ranking",
+    "compare_runs": "batch.compare.runs",
     "embedded_prompt": "media.embedded",
     "make_request": "request",
     "parse_prompt": "prompts",

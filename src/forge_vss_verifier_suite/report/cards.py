@@ -4,6 +4,7 @@ import base64
 import io
 import os
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, cast
@@ -92,15 +93,35 @@ def card_values(card: Card, side: int) -> dict[str, Any]:
     }
 
 
+def unmarked_values(name: str, path: Path | None, row: Mapping[str, Any], side: int) -> dict[str, Any]:
+    """As much of `card_values` as a row of GenEval's gives, which holds no result to draw."""
+    picture = Markup()
+    with suppress(MediaError):
+        picture = _data_url(Image.fromarray(load_image(path).scaled(side))) if path else picture
+    reason = " ".join(str(row.get("reason", "")).split())
+    return {
+        "name": name,
+        "verdict": row["verdict"],
+        "score": row.get("score"),
+        "summary": without_folders(reason[:MAX_SHOWN_LENGTH]),
+        "prompt": row["prompt"][:MAX_SHOWN_LENGTH],
+        "picture": picture,
+    }
+
+
 def thumbnail(card: Card, side: int) -> tuple[Markup, dict[str, Pen]]:
     """A data URL, and a key to its marks. Empty if the file is not the one that was verified."""
     try:
         drawn, legend = _drawn(card, side)
     except (MediaError, ValueError):
         return Markup(), {}
+    return _data_url(drawn), legend
+
+
+def _data_url(picture: Image.Image) -> Markup:
     encoded = io.BytesIO()
-    drawn.save(encoded, "WEBP", quality=62, method=2)
-    return Markup(f"data:image/webp;base64,{base64.b64encode(encoded.getvalue()).decode()}"), legend
+    picture.save(encoded, "WEBP", quality=62, method=2)
+    return Markup(f"data:image/webp;base64,{base64.b64encode(encoded.getvalue()).decode()}")
 
 
 def _drawn(card: Card, side: int) -> tuple[Image.Image, dict[str, Pen]]:

@@ -1,0 +1,1 @@
+"""Whether one run is better than another, from their results files alone."""
