@@ -89,6 +89,19 @@ class Street:
         return cv2.resize(canvas, (WIDTH, HEIGHT), interpolation=cv2.INTER_AREA)
 
 
+def isometric_block():
+    """The two visible walls of a tower, in parallel projection."""
+    canvas = np.full((HEIGHT * OVERSAMPLING, WIDTH * OVERSAMPLING, 3), 235, np.uint8)
+    for side, colour in ((-1, (215, 180, 140)), (1, (160, 130, 100))):
+        panels = [(0, 0, 240, 280, colour)]
+        panels += [(x, z, 26, 24, (35, 45, 60)) for x in range(12, 220, 46) for z in range(15, 260, 44)]
+        for x, z, width, height, paint in panels:
+            corners = [(x, z), (x + width, z), (x + width, z + height), (x, z + height)]
+            drawn = [(WIDTH / 2 + side * a, 440 - b - 0.36 * a) for a, b in corners]
+            cv2.fillPoly(canvas, [np.int32(np.multiply(drawn, OVERSAMPLING))], paint)
+    return cv2.resize(canvas, (WIDTH, HEIGHT), interpolation=cv2.INTER_AREA)
+
+
 def measured(pixels):
     picture = load_image(np.ascontiguousarray(pixels))
     return find_structure(find_segments(picture), Frame(picture.size))

@@ -28,6 +28,7 @@ from ..observe.scene import Scene
 from .escalation import escalate, explained
 from .floating import verify_floating
 from .objects import verify_objects
+from .style import allowing_for_style
 
 logger = logging.getLogger(__name__)
 
@@ -45,6 +46,7 @@ def verify(scene: Scene, claims: Claims) -> Findings:
         # A portrait shows no ground for anything to stand on.
         if scene_type != "portrait":
             findings = joined(findings, verify_floating(scene))
+    findings = allowing_for_style(scene, findings)
     if backend == "hybrid":
         findings, failure = escalate(findings, [partial(_second_opinion, scene)], _in_doubt)
         findings = replace(findings, outcomes=[explained(outcome, failure) for outcome in findings.outcomes])

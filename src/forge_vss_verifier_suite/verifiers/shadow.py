@@ -19,6 +19,7 @@ from ..observe.objects.sources import locate
 from ..observe.scene import Scene
 from ..observe.shadows.detector import detect_shadows
 from .escalation import escalate, explained
+from .style import allowing_for_style
 
 logger = logging.getLogger(__name__)
 
@@ -45,7 +46,7 @@ def _judge(scene: Scene, claims: Claims, shadows: Shadows) -> Findings:
     size, lights = scene.picture.size, claims.lights
     findings, lighting = examine(shadows, size, lights), Lighting(shadows, size, lights, MARGINAL)
     answers = [_answer(scene, claim, lighting) for claim in claims.light_relations]
-    return replace(findings, outcomes=[*findings.outcomes, *answers])
+    return allowing_for_style(scene, replace(findings, outcomes=[*findings.outcomes, *answers]))
 
 
 def _answer(scene: Scene, claim: LightClaim, lighting: Lighting) -> Outcome:

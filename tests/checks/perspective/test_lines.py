@@ -12,7 +12,7 @@ from forge_vss_verifier_suite.checks.perspective.surface import check_surfaces
 from forge_vss_verifier_suite.domain.geometry import Size
 from forge_vss_verifier_suite.domain.lines import Frame, Segments
 from forge_vss_verifier_suite.domain.structure import Wall
-from tests.support.walls import WIDTH, Street, measured
+from tests.support.walls import WIDTH, Street, isometric_block, measured
 
 CHECKS = (check_shared_horizon, check_surfaces)
 FLIP = np.array([-1, 1, 1])
@@ -62,6 +62,11 @@ def test_a_wall_drawn_to_another_horizon_fails_with_its_lines_and_error(shear):
     for family in (culprit, other):
         x, y, w = family["vanishing_point"]
         assert np.dot(family["horizon"], [x / w, y / w, 1]) == pytest.approx(0, abs=5)
+
+
+def test_parallel_projection_is_no_deviation():
+    check = check_shared_horizon(measured(isometric_block())).check
+    assert (check["verdict"], check["reason"]) == ("NOT_APPLICABLE", "parallel_projection")
 
 
 def test_a_slope_within_the_tolerance_passes():

@@ -101,7 +101,8 @@ def test_the_pairing_alone_holds_but_never_fails():
 @pytest.mark.parametrize(
     ("label", "width", "lift", "verdict"),
     [
-        ("chair", 70, 0.6, "FAIL"),
+        ("bus", 70, 0.6, "FAIL"),
+        ("chair", 70, 0.6, "HOLD"),
         *((label, 70, 0.6, "PASS") for label in ("bird", "airplane", "sports ball", "person")),
         ("person", 30, 0.2, "PASS"),
         ("person", 30, 0.6, "HOLD"),
@@ -114,6 +115,12 @@ def test_what_flies_or_jumps_may_be_in_the_air(label, width, lift, verdict):
     )
     assert outcome.check["verdict"] == verdict
     assert [v["bbox_xyxy"] for v in outcome.violations] == [box.to_json()] * (verdict != "PASS")
+
+
+def test_a_row_of_hanging_lanterns_never_adds_up_to_a_failure():
+    lanterns = [Detached(Box(x, 0, x + 50, 100), 0.6, True) for x in (0, 100, 200)]
+    outcome = check_floating(LIGHTING.shadows, lanterns, [], SIZE)
+    assert (outcome.check["verdict"], [v["deviation"] for v in outcome.violations]) == ("HOLD", [False] * 3)
 
 
 def test_without_a_shadow_nothing_is_known_of_floating():

@@ -196,9 +196,18 @@ def test_without_any_shadow_none_is_missing():
     assert set(verdicts(findings).values()) == {"NOT_APPLICABLE"}
 
 
-@pytest.mark.parametrize(("tip_height", "verdict"), [(1.2, "PASS"), (1.75, "PASS"), (3.2, "FAIL")])
-def test_a_shadow_on_a_wall_may_not_climb_above_its_object(tip_height, verdict):
-    field = Field(np.array([[0, 6, 1.8]]), pitch=0.0, eye=1.5)
+@pytest.mark.parametrize(
+    ("tip_height", "sunlit", "lights", "verdict"),
+    [
+        (1.2, 2, 1, "PASS"),
+        (1.75, 2, 1, "PASS"),
+        (3.2, 2, 1, "FAIL"),
+        (3.2, 0, 1, "HOLD"),
+        (3.2, 2, 2, "HOLD"),
+    ],
+)
+def test_a_climbing_shadow_fails_only_where_no_footlight_can_cast_it(tip_height, sunlit, lights, verdict):
+    field = Field(np.array([[0, 6, 1.8], [-2, 5, 1], [2, 5, 1]]), pitch=0.0, eye=1.5)
     tip = field.pixel(1, 8, tip_height)
     pair = replace(
         field.pair(0, sun(200, 40)),
@@ -206,7 +215,8 @@ def test_a_shadow_on_a_wall_may_not_climb_above_its_object(tip_height, verdict):
         shadow_box=Box(tip.x - 20, tip.y, tip.x + 20, 640),
         on_ground=False,
     )
-    assert verdicts(examine(field.shadows([pair]), SIZE, 1))["shadow_elevation"] == verdict
+    others = field.pairs(sun(100, 40))[1 : 1 + sunlit]
+    assert verdicts(examine(field.shadows([pair, *others]), SIZE, lights))["shadow_elevation"] == verdict
 
 
 def test_a_long_shadow_that_runs_up_the_picture_is_not_upward():

@@ -20,6 +20,10 @@ CLEAR, MARGINAL = 15.0, 6.5
 LEAST_WEIGHT = 2.0
 DECISIVE = 1.3
 """One side is blamed only if the other has this many times its backing."""
+PARALLEL_FROM = 3.5
+"""Lines that meet this many picture widths away are parallel as far as a hand or a generator draws them."""
+LEAST_RECEDING_DEG = 7
+"""The shallower axis of a dimetric drawing."""
 EXPECTED = f"within {2 * OFF_DEG:g} degrees"
 
 
@@ -29,6 +33,9 @@ def check_shared_horizon(structure: Structure) -> Outcome:
     if structure.zenith is None or len(walls) < 2:
         message = "Fewer than two walls show level lines, so there are no horizons to compare."
         return not_applicable(KIND, message, reason="too_few_walls")
+    if _parallel_projection(structure.zenith, walls):
+        message = "The lines of each wall are parallel, as in an isometric view, which has no horizon."
+        return not_applicable(KIND, message, reason="parallel_projection")
     horizons = possible_horizons(structure.zenith, structure.frame)
     weights = np.array([wall.weight * _unlike_stairs(wall, structure.horizon) for wall in walls])
     excess = np.array([_excess(wall, horizons) for wall in walls])
@@ -44,6 +51,14 @@ def check_shared_horizon(structure: Structure) -> Outcome:
             f"The level lines of {agreeing.sum()} of {len(walls)} walls fit one horizon; the rest are faint."
         )
     return passed(KIND, message, confidence, expected=EXPECTED, measured=round(gap, 1))
+
+
+def _parallel_projection(zenith: Family, walls: list[Wall]) -> bool:
+    """No lines converge, and walls recede to both sides. One slanting wall beside level ones is a fault."""
+    x, y, w = np.array([family.point for family in (zenith, *walls)]).T
+    slopes = np.degrees(np.arctan(y[1:] * x[1:] / (x[1:] ** 2 + 1e-12)))
+    parallel = (np.hypot(x, y) > PARALLEL_FROM * np.abs(w)).all()
+    return bool(parallel and min(slopes.max(), -slopes.min()) > LEAST_RECEDING_DEG)
 
 
 def _unlike_stairs(wall: Wall, horizon: Floats | None) -> float:

@@ -18,7 +18,7 @@ from .upward import check_upward
 def examine(shadows: Shadows, size: Size, lights: int) -> Findings:
     shadows = _without_the_airborne(shadows, size)
     clear, marginal = (Lighting(shadows, size, lights, strictness) for strictness in (CLEAR, MARGINAL))
-    judged = [check_direction(clear, marginal), check_length(clear, marginal), check_upward(shadows, size)]
+    judged = [check_direction(clear, marginal), check_length(clear, marginal), check_upward(clear)]
     culprits = [pair for _, pairs in judged for pair in pairs]
     shown = clear if clear.strays else marginal
     at_fault = {index for index, pair in enumerate(shown.pairs) if pair in culprits}

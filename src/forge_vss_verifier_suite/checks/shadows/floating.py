@@ -19,9 +19,13 @@ LIFTS = np.arange(0.15, 1.3, 0.05)
 LIKELY, CERTAIN = 0.6, 0.85
 """Shares of the shadow expected of a lifted object that lie on a real one."""
 AFLOAT = 0.75
+SAME_THING = 0.4
+"""The IoU from which a detector's box and a shadow's object are one thing."""
 JUMP_LIFT, BOLT_UPRIGHT = 0.25, 2.0
 FLIERS = ("bird", "airplane", "kite", "sports ball", "frisbee")
 JUMPERS = ("person", "dog", "cat", "horse", "skateboard", "snowboard", "skis", "surfboard")
+TOO_HEAVY_TO_HANG = ("bus", "truck", "train", "elephant", "cow")
+"""Anything else may hang from a wire that is too thin to see."""
 
 
 @dataclass(frozen=True)
@@ -88,13 +92,16 @@ def check_floating(
     ]
     if not afloat:
         return passed(KIND, "Nothing that belongs on the ground is detached from its shadow.", 0.65)
-    clear = [each for each, excuses in excused if each.clear and not excuses]
+    heavy = [d.box for d in detections if d.label in TOO_HEAVY_TO_HANG]
+    clear = [each for each in afloat if each.clear and any(each.box.iou(box) > SAME_THING for box in heavy)]
+    doubt = "" if clear else " Something unseen may hold it up."
     found = [
         violation(
             "floating_object",
             0.8 if clear else 0.4,
-            f"The shadow of {in_words(each.box, size)} puts it about {each.lift:.1f} of its height aloft.",
-            deviation=True,
+            f"The shadow of {in_words(each.box, size)} puts it about {each.lift:.1f} of its height aloft."
+            + doubt,
+            deviation=bool(clear),
             expected=0.0,
             observed=round(each.lift, 2),
             **place(each.box, size),
@@ -113,4 +120,4 @@ def _excuses(detection: Detection, box: Box) -> bool:
     """It flies or jumps, or a person holds or rides it."""
     if detection.label == "person" and detection.box.intersection(box) > 0:
         return True
-    return detection.label in FLIERS + JUMPERS and detection.box.iou(box) > 0.4
+    return detection.label in FLIERS + JUMPERS and detection.box.iou(box) > SAME_THING
