@@ -123,6 +123,28 @@ def test_a_clip_that_goes_black_under_a_logo_for_good_or_starts_so(scan):
     assert found(scan(frames[:20])) == [("blank_frames", "warning", 12)]
 
 
+def test_a_solid_logo_is_known_whether_the_scene_is_brighter_or_darker_than_it(scan):
+    frames = spoilt(walk(36), 12, 12, lambda frame, i: BLACK)
+    logos = [cv2.rectangle(frame.copy(), (150, 5), (185, 25), (230, 30, 30), -1) for frame in frames]
+    assert found(scan(logos)) == [("blank_frames", "error", 12)]
+
+
+def test_subtitles_with_nothing_behind_them_are_a_warning(scan):
+    lines = [marked(BLACK, words) for words in ("Hello", "Where now?", "Home") for _ in range(12)]
+    assert found(scan(lines)) == [("blank_frames", "warning", 0)]
+    assert found(scan(pan(12) + lines[:12] + pan(24)[12:])) == [("blank_frames", "warning", 12)]
+
+
+def test_a_dropout_whose_frames_are_now_and_then_quite_blank_is_found(scan):
+    frames = spoilt(pan(36), 12, 9, lambda frame, i: frame // 12 if 12 < i < 20 else frame // 40)
+    assert [(f.severity, f.time_s) for f in scan(frames).findings] == [("error", 0.5)]
+
+
+def test_a_clip_of_very_coarse_noise_is_a_warning(scan):
+    [finding] = scan([noise(step, (320, 192), 16) for step in range(24)]).findings
+    assert (finding.type, finding.severity, finding.end_s) == ("noise_frames", "warning", 1)
+
+
 def test_a_scene_that_stays_dim_may_have_had_its_lamp_switched_off(scan):
     assert found(scan(spoilt(pan(24), 12, 12, SPOILT["very dim"][1]))) == [("dropout", "warning", 12)]
 

@@ -25,6 +25,7 @@ logger = logging.getLogger(__name__)
 T = TypeVar("T")
 
 DEFAULT_TIMEOUT_S = 120.0
+"""For a caller with no deadline. A slow model that thinks about a strip of frames fits in it."""
 LONGEST_TIMEOUT_S = 86_400.0
 """Sockets and locks refuse a time-out that is infinite or huge."""
 BACK_OFF_S = (0.25, 0.75)

@@ -9,6 +9,7 @@ from contextlib import ExitStack, contextmanager
 from typing import BinaryIO, cast
 
 import av
+import numpy as np
 from av.container import InputContainer
 from av.stream import Disposition
 from av.video.reformatter import VideoReformatter
@@ -169,7 +170,9 @@ class _Animation(Clip):
         for image in ImageSequence.Iterator(self._image):
             if image.info.get("default_image") and not image.tell():
                 continue
-            pixels = Raster.from_pillow(image).shown(max(image.size))
+            # Most animated WebP has an alpha channel and does not use it. Dropping it is the quicker way.
+            opaque = image.mode == "RGBA" and np.asarray(image.getchannel("A")).min() == 255
+            pixels = Raster.from_pillow(image.convert("RGB") if opaque else image).shown(max(image.size))
             stated_ms = image.info.get("duration", 0)
             duration_ms = stated_ms if stated_ms > 10 else 100  # As browsers play it.
             yield Frame(av.VideoFrame.from_ndarray(pixels), shown_ms / 1000, duration_ms / 1000, self._scaler)

@@ -20,6 +20,7 @@ MET_SHARE = 0.3
 REFUTED_SHARE = 0.4
 """A claim that no frame meets fails if this much plainly refutes it, and the rest leans the same way."""
 LEANING = 0.5
+"""The probability up to which an undecided frame leans against the claim."""
 EXCESS_SHARE = 0.7
 """Too many for this much of the time fails, although one of them may be hidden now and then."""
 LONG_EXCESS, LONG_SHORTFALL, LONG_ABSENCE = 0.15, 0.3, 0.6

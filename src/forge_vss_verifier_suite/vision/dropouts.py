@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from ..media.frame import Planes
 from .blanks import LEADER_S
@@ -24,12 +25,20 @@ MARK_SIDE = 640
 """Small type still shows at this size."""
 EDGE_STRENGTH, SHARED_EDGES = 0.1, 0.7
 """Over a bright scene a mark's edges keep this much of their strength. By chance, under half would."""
+SHARED_BRIGHTNESS = 0.5
+"""The rest of a mark may be its soft outline, through which the scene shows."""
 LEFT_SHARE = 0.4
 """A dropout is over once the picture has come back this far, as a share of the step that began it."""
 BRIEF_S = 1.0
 """A scene that dims for longer may have had its lamp switched off, so that is only a warning."""
 
+LETTERED_SHARE = 0.3
+"""Subtitles change in fewer of a clip's frames than this. A figure that moves along the edge does not."""
+STILL_STEP = 0.02
+"""One sample of a thumbnail that turns from black to grey changes it by more."""
+
 Kind = Literal["dim", "marked"]
+_FIX = "Check that the scene is drawn and lit at this time, and render it again."
 
 
 @dataclass(frozen=True)
@@ -44,42 +53,58 @@ class Dropouts:
     def __init__(self) -> None:
         self._previous: tuple[Thumbnail, Planes] | None = None
         self._open: _Dropout | None = None
+        self._all_blank = False
+        """Of the open dropout's frames. Blank ones have a check of their own."""
+        self._changes: int | None = 0
+        """How many frames have differed from the one before, while none has shown more than its margins."""
 
     def see(self, thumbnail: Thumbnail, planes: Planes) -> Iterator[Finding]:
         previous, self._previous = self._previous, (thumbnail, planes)
+        if self._changes is not None:
+            self._changes = self._changes + (thumbnail.step > STILL_STEP) if _is_bare(thumbnail) else None
         if previous is None:
-            self._open = _Dropout(thumbnail, None, None)
+            self._open, self._all_blank = _Dropout(thumbnail, None, None), thumbnail.blank
             return
         if (run := self._open) is not None:
             depth = run.first.step if run.before else MIN_STEP / LEFT_SHARE
             if thumbnail.distance(run.first) < LEFT_SHARE * depth:
+                self._all_blank &= thumbnail.blank
                 return
             self._open = None
             # A picture that comes back by degrees is fading in.
             if thumbnail.step >= LEFT_SHARE * depth and _is_dimmer(previous[0], thumbnail):
                 kind = run.kind or _kind(previous, (thumbnail, planes))
-                yield from _finding(run, kind, previous[0], thumbnail)
+                yield from () if self._all_blank else _finding(run, kind, previous[0], thumbnail)
         if thumbnail.sudden and thumbnail.step >= MIN_STEP and _is_dimmer(thumbnail, previous[0]):
             self._open = _Dropout(thumbnail, _kind((thumbnail, planes), previous), previous[0])
+            self._all_blank = thumbnail.blank
 
     def finish(self) -> Iterator[Finding]:
-        if self._open and self._previous:
-            yield from _finding(self._open, self._open.kind, self._previous[0], None)
+        assert self._previous is not None
+        last = self._previous[0]
+        if self._open and self._all_blank:
+            return
+        if self._changes and self._changes < LETTERED_SHARE * last.index:
+            what = "Every frame is dark and blank but for a logo or subtitle."
+            yield Finding.at(0, last.end_s, "warning", "blank_frames", what, fix=_FIX)
+        elif self._open:
+            yield from _finding(self._open, self._open.kind, last, None)
 
 
 def _finding(run: _Dropout, kind: Kind | None, last: Thumbnail, after: Thumbnail | None) -> Iterator[Finding]:
-    if kind is None or (run.first.blank and last.blank):  # Blank frames have a check of their own.
-        return
     start_s, end_s = run.first.time_s, after.time_s if after else last.end_s
     within = run.before is not None and after is not None
-    if kind == "dim":
+    if kind is None and not (within and _is_bare(run.first)):
+        return
+    if kind is None:  # The subtitle may have come and gone with the scene, or be meant to stand alone.
+        type, what, grave = "blank_frames", "The picture is dark and blank but for its margins.", False
+    elif kind == "dim":
         type, what = "dropout", "The picture suddenly goes very dim."
         grave = within and end_s - start_s <= BRIEF_S
     else:
         type, what = "blank_frames", "The picture is blank but for a logo or subtitle, with no fade."
         grave = within or end_s - start_s > LEADER_S
-    fix = "Check that the scene is drawn and lit at this time, and render it again."
-    yield Finding.at(start_s, end_s, "error" if grave else "warning", type, what, fix=fix)
+    yield Finding.at(start_s, end_s, "error" if grave else "warning", type, what, fix=_FIX)
 
 
 def _levels(thumbnail: Thumbnail) -> tuple[int, int]:
@@ -87,6 +112,10 @@ def _levels(thumbnail: Thumbnail) -> tuple[int, int]:
     ordered = np.sort(thumbnail.luma, axis=None, kind="stable")
     beyond = ordered.size * MARK_PERCENT // 100
     return int(ordered[beyond]), int(ordered[-beyond])
+
+
+def _is_bare(thumbnail: Thumbnail) -> bool:
+    return thumbnail.blank_middle and _levels(thumbnail)[1] <= DARK_LEVEL
 
 
 def _is_dimmer(dim: Thumbnail, full: Thumbnail) -> bool:
@@ -102,12 +131,22 @@ def _kind(dim: tuple[Thumbnail, Planes], full: tuple[Thumbnail, Planes]) -> Kind
     low, high = _levels(dim[0])
     if high <= DARK_LEVEL and correlation(np.minimum(dim[0].luma, high), full[0].luma) > SIMILAR:
         return "dim"
-    return "marked" if high - low <= FLAT_LEVELS and _share_a_mark(dim[1], full[1]) else None
+    if high - low > FLAT_LEVELS:
+        return None
+    bare, whole = (planes.luma(dim[1].size_within(MARK_SIDE)) for _, planes in (dim, full))
+    # A title also keeps its brightness after a bright scene, but it stands in the middle.
+    marked = _share_edges(bare, whole) or (dim[0].blank_middle and _share_brightness(bare, whole, low))
+    return "marked" if marked else None
 
 
-def _share_a_mark(bare: Planes, full: Planes) -> bool:
+def _share_brightness(bare: NDArray[Any], whole: NDArray[Any], ground: int) -> bool:
+    """An opaque mark keeps its brightness, also where the scene behind it hides or reverses its edges."""
+    mark = abs(bare.astype(np.int16) - ground) > FAINT_LEVELS
+    return bool(mark.any() and (cv2.absdiff(bare, whole)[mark] <= FAINT_LEVELS).mean() > SHARED_BRIGHTNESS)
+
+
+def _share_edges(bare: NDArray[Any], whole: NDArray[Any]) -> bool:
     """Whether the edges in an almost blank frame are also in the whole one. A mark may be translucent."""
-    size = bare.size_within(MARK_SIDE)
-    edges, others = (cv2.Laplacian(planes.luma(size), cv2.CV_32F) for planes in (bare, full))
+    edges, others = (cv2.Laplacian(luma, cv2.CV_32F) for luma in (bare, whole))
     mark = abs(edges) > FAINT_LEVELS
     return bool(mark.any() and (others[mark] / edges[mark] > EDGE_STRENGTH).mean() > SHARED_EDGES)

@@ -22,8 +22,10 @@ PLAIN_DISTANCE, PLAIN_LEVELS = 20, 144
 STIR_DISTANCE = 0.1
 """Sensor noise changes every frame by more. A codec that refines a repeated picture does not."""
 STIRRING_SHARE = 0.5
+"""A camera on a tripod stirs in most frames, and a repeated picture only around key frames."""
 
 SHORT_CLIP_S = 1.0
+"""A shorter clip may have been cut from a hold, so its stillness is only a warning."""
 HOLD_S, LONG_HOLD_S = 3.0, 10.0
 """A cartoon may hold a pose for the first, and a long one a title for the second."""
 SLACK_S = 0.1
@@ -79,7 +81,6 @@ class Freezes:
         start, duration_s = self._start[0], last.end_s
         if start.index == 0:
             short = duration_s < SHORT_CLIP_S
-            # A camera on a tripod stirs in most frames, and a repeated picture only around key frames.
             stirring = self._stirs > last.index * STIRRING_SHARE
             if not start.blank and duration_s > (self._max_hold_s or 0) and not (short and stirring):
                 if stirring:

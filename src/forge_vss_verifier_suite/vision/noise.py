@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from ..domain.video import Severity
 from ..media.frame import Planes
 from .findings import Finding
-from .thumbnail import COLUMNS, ROWS, Thumbnail, correlation
+from .thumbnail import Thumbnail, correlation
 
 MIN_CONTRAST = 8
 """The mean difference of samples that lie side by side. Film grain on a plain wall gives less."""
@@ -24,9 +24,10 @@ LATENT_FRAMES = 4
 """Video generators decode this many frames from one latent frame, so their noise changes no faster."""
 COMPARED_SIDE = 256
 """Fine enough to follow a texture, and coarse enough to search a quarter of the frame for it."""
-
-# The middle of the picture, which bars, logos and subtitles leave alone.
-_TOP, _BOTTOM, _LEFT, _RIGHT = ROWS // 4, ROWS * 3 // 4, COLUMNS // 8, COLUMNS * 7 // 8
+FINE, COARSE = 2, 4
+"""How many samples apart "side by side" is. The second suits latents whose cells are 32 pixels wide."""
+RESTLESS_STEP = 20
+"""Many scenes lack shapes at `COARSE`, so that is only tried on a frame that has changed by this much."""
 
 
 @dataclass
@@ -36,6 +37,7 @@ class _Run:
     lumas: list[NDArray[Any]] = field(default_factory=list)
     """Of its first few different frames."""
     severity: Severity | None = None
+    fine: bool = False
 
 
 class Noise:
@@ -43,13 +45,14 @@ class Noise:
         self._run: _Run | None = None
 
     def see(self, thumbnail: Thumbnail, planes: Planes) -> Iterator[Finding]:
-        if not _is_shapeless(thumbnail):
+        fine = _is_shapeless(thumbnail, FINE)
+        if not fine and not (thumbnail.step > RESTLESS_STEP and _is_shapeless(thumbnail, COARSE)):
             yield from self.finish()
             return
         if self._run and thumbnail.sudden and thumbnail.index > 1 and not self._run.severity:
             self._run = None  # A cut from a texture may be a cut to noise.
         run = self._run = self._run or _Run(thumbnail, thumbnail)
-        run.last = thumbnail
+        run.last, run.fine = thumbnail, run.fine or fine
         repeated = run.lumas and thumbnail.step < 1
         if run.severity or repeated or len(run.lumas) > LATENT_FRAMES:
             return
@@ -67,20 +70,19 @@ class Noise:
             yield Finding.at(
                 run.first.time_s,
                 run.last.end_s if count > 1 else None,
-                run.severity,
+                run.severity if run.fine else "warning",  # Flames and spray come close to coarse noise.
                 "noise_frames",
                 f"{'One frame shows' if count == 1 else f'{count:,} frames show'} noise and no picture.",
                 fix="Check the sampler, its steps and the decoder, and render it again.",
             )
 
 
-def _is_shapeless(thumbnail: Thumbnail) -> bool:
-    samples = thumbnail.samples
-    middle, beside = samples[_TOP:_BOTTOM, _LEFT:_RIGHT], samples[_TOP:_BOTTOM, _LEFT + 2 : _RIGHT + 2]
+def _is_shapeless(thumbnail: Thumbnail, apart: int) -> bool:
+    middle, beside = thumbnail.middle(), thumbnail.middle(right=apart)
     near = cv2.norm(middle, beside, cv2.NORM_L1)
     if near < MIN_CONTRAST * middle.size:
         return False
-    near = min(near, cv2.norm(middle, samples[_TOP + 2 : _BOTTOM + 2, _LEFT:_RIGHT], cv2.NORM_L1))
+    near = min(near, cv2.norm(middle, thumbnail.middle(down=apart), cv2.NORM_L1))
     if near <= SHAPELESS * cv2.norm(middle, cv2.flip(middle, -1), cv2.NORM_L1):
         return False
     return bool((cv2.absdiff(middle, beside) > MIN_CONTRAST / 2).mean() >= DENSE_SHARE)

@@ -18,6 +18,7 @@ from .video import DEFAULT_FRAME_COUNT, verify_video
 logger = logging.getLogger(__name__)
 
 MAX_QUOTED = 600
+"""Characters: enough of a reply to see what went wrong."""
 
 
 class Render(Protocol):

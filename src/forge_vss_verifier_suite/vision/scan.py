@@ -23,6 +23,7 @@ from .thumbnail import Thumbnail
 MAX_LISTED = 20
 """Of each type and severity. A strobe would otherwise give a finding for every frame."""
 PROGRESS_FRAMES = 16
+"""Updating a progress bar for every frame would slow the scan."""
 SOUND_TAIL_S = 1.0
 """Sound often runs on by a fraction of a second, since it is coded in packets and trimmed apart."""
 BROKEN = ("blank_frames", "dropout", "noise_frames")

@@ -10,7 +10,9 @@ from ..media.picture import Picture, fit, resize
 from ..media.video import ROUNDING_S, VideoPath, open_clip
 
 JUDGE_SIDE = 1024
+"""Providers charge by area, and shrink what is much larger."""
 MAX_FRAME_COUNT = 32
+"""They go in one request, whose size every provider limits."""
 
 
 def check_frame_count(frame_count: int) -> None:

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from ..media.frame import Frame, Planes
 
 COLUMNS, ROWS = 64, 32
+"""Enough to tell two scenes apart, and few enough to cost a small part of decoding a frame."""
 FLAT_LEVELS = 12
 """Codec noise leaves a blank frame's samples within this of each other."""
 FLAT_PIXEL_LEVELS = 32
@@ -43,6 +44,14 @@ class Thumbnail:
         before = previous.recent_steps if previous else (0.0,)
         self.recent_steps: tuple[float, ...] = (self.step, *before[: RECENT_STEPS - 1])
         self.sudden = self.step > SUDDEN * max(before)
+
+    def middle(self, down: int = 0, right: int = 0) -> NDArray[Any]:
+        """The brightness where bars, logos and subtitles leave the picture alone, or a few samples beside."""
+        return self.samples[down:, right:][ROWS // 4 : ROWS * 3 // 4, COLUMNS // 8 : COLUMNS * 7 // 8]
+
+    @property
+    def blank_middle(self) -> bool:
+        return _range(self.middle()) <= FLAT_LEVELS
 
     @property
     def luma(self) -> NDArray[Any]:

@@ -33,6 +33,7 @@ if TYPE_CHECKING:
 logger = logging.getLogger(__name__)
 
 DEFAULT_FRAME_COUNT = 4
+"""Spread evenly, they meet any change that lasts a quarter of the clip."""
 
 Progress = Callable[[str, float, float | None], None]
 """Told the step under way, how much of it is done, and how much there is if that is known."""

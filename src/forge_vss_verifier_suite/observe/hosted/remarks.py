@@ -10,6 +10,7 @@ from .asking import MAX_ITEMS, Asker, Located
 from .canvas import Coordinates
 
 MAX_OF_A_KIND = 5
+"""One remark already gives HOLD, so more would only fill the report."""
 
 _TASK = """\
 Describe the picture's depth and light.
