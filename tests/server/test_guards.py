@@ -87,6 +87,7 @@ def test_other_machines_are_not_served_without_a_good_token(settings):
 def test_wrong_settings_are_wrong_usage(server):
     for arguments, named in (
         (["--allow-host", "a.example"], "token"),
+        (["--port", 0, "--inpainter", "brush"], "inpainter"),
         (["--port", server.url.rpartition(":")[2]], "in use"),
     ):
         done = vss("serve", *arguments)

@@ -9,7 +9,10 @@ import numpy as np
 import requests
 from PIL import Image
 
+from forge_vss_verifier_suite import SQLiteStore
+from forge_vss_verifier_suite.batch.engine import Engine
 from forge_vss_verifier_suite.server.access import Access
+from forge_vss_verifier_suite.server.metrics import Metrics
 from forge_vss_verifier_suite.server.service import open_service
 from tests.support.pictures import SquareDetector
 
@@ -67,11 +70,13 @@ class Caller(requests.Session):
 
 
 @contextmanager
-def serving(settings=None, *, token=None, names=(), **limits):
+def serving(settings=None, *, token=None, names=(), workers=2, **limits):
     """By default it counts squares, and so loads no model while it checks only objects."""
     settings = {"detector": SquareDetector()} if settings is None else settings
-    limits = {"port": 0, "workers": 2, "queue": 16, "max_body_bytes": 4_000_000} | limits
-    with open_service(settings, Access(token=token, names=names), **limits) as service:
+    limits = {"port": 0, "queue": 16, "max_body_bytes": 4_000_000} | limits
+    metrics = Metrics(SQLiteStore())
+    engine = Engine(settings | {"receipts": metrics}, workers=workers)
+    with open_service(engine, metrics, Access(token=token, names=names), **limits) as service:
         thread = threading.Thread(target=service.run)
         thread.start()
         try:

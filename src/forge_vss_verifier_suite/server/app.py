@@ -16,7 +16,7 @@ from starlette.routing import Route
 
 from ..audit.receipt import Json
 from ..integrations.arguments import ImageArguments
-from ..suite.verifier import Verifier
+from ..repair.engine import Repairer
 from . import shapes
 from .access import Access
 from .bodies import Endpoint
@@ -39,10 +39,10 @@ _POSTED = documented(408, 413, 415, 422, 503)
 
 
 def create_app(
-    verifier: Verifier, metrics: Metrics, access: Access, workers: Workers, max_body_bytes: int
+    repairer: Repairer, metrics: Metrics, access: Access, workers: Workers, max_body_bytes: int
 ) -> FastAPI:
     metrics.watch_queue(lambda: workers.accepted)
-    jobs = Jobs(verifier)
+    jobs, verifier = Jobs(repairer), repairer.verifier
     # FastAPI's own documentation pages would load scripts from another site.
     app = FastAPI(
         title="vss",

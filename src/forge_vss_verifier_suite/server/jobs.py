@@ -19,7 +19,6 @@ from ..repair.engine import Repairer
 from ..report.contact_sheet import contact_sheet
 from ..report.overlay import draw_marks
 from ..report.summary import AnyResult, coverage, findings
-from ..suite.verifier import Verifier
 from ..vision.video import ClipOptions, verify_clip
 from .shapes import ClipArguments, NoArguments, RewardArguments, VerifyArguments
 
@@ -29,9 +28,8 @@ Answer = Mapping[str, Any]
 
 
 class Jobs:
-    def __init__(self, verifier: Verifier) -> None:
-        self._verifier = verifier
-        self._repairer = Repairer(verifier)
+    def __init__(self, repairer: Repairer) -> None:
+        self._repairer, self._verifier = repairer, repairer.verifier
 
     def verify(self, arguments: VerifyArguments, image: bytes) -> Answer:
         """Check one picture's objects, perspective and shadows. PASS, HOLD and FAIL are all 200."""
@@ -61,7 +59,7 @@ class Jobs:
         return answer
 
     def repair(self, arguments: ImageArguments, image: bytes) -> Answer:
-        """Remove surplus and forbidden things with the built-in inpainter, and verify the result."""
+        """Edit a picture that fails, with the server's inpainter, and verify the result."""
         repair = self._repairer.repair(image, arguments.to_request(image))
         answer = {**repair, "image_base64": repair.file and base64.b64encode(repair.file).decode()}
         if repair["verdict"] == "ERROR":

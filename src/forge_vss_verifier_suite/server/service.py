@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 import socket
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Any
 
 import uvicorn
 
-from ..audit.store import SQLiteStore
-from ..batch.engine import start_engine
+from ..batch.engine import Engine
+from ..repair.engine import Repairer
+from ..repair.inpainters import InpainterSource
 from .access import Access
 from .app import create_app
 from .metrics import Metrics
@@ -38,22 +38,19 @@ class Service:
 
 @contextmanager
 def open_service(
-    settings: Mapping[str, Any],
+    engine: Engine,
+    metrics: Metrics,
     access: Access,
     *,
     port: int,
-    workers: int | None,
     queue: int,
     max_body_bytes: int,
-    max_calls: int | None = None,
+    inpainter: InpainterSource = None,
 ) -> Iterator[Service]:
-    """`settings` are the keywords of a `Verifier`. The work is shared between the cores as a batch's is."""
-    metrics = Metrics(SQLiteStore())
-    with (
-        _listen(access.host, port) as listener,
-        start_engine({**settings, "receipts": metrics}, workers=workers, max_calls=max_calls) as engine,
-    ):
-        app = create_app(engine.verifier, metrics, access, Workers(engine.workers, queue), max_body_bytes)
+    """`metrics` is the receipt store of `engine`, which shares the work between the cores as for a batch."""
+    repairer = Repairer(engine.verifier, inpainter)
+    app = create_app(repairer, metrics, access, Workers(engine.workers, queue), max_body_bytes)
+    with _listen(access.host, port) as listener:
         config = uvicorn.Config(
             app,
             log_level="warning",

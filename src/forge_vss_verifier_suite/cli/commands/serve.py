@@ -7,6 +7,7 @@ from typing import Any
 
 import click
 
+from ..batching import start_engine
 from ..options import verifier_options, wrong_usage
 
 _EXTRA = ("fastapi", "uvicorn", "python_multipart", "prometheus_client")
@@ -20,22 +21,36 @@ _EXTRA = ("fastapi", "uvicorn", "python_multipart", "prometheus_client")
 @click.option("--workers", type=int, help="Pictures in progress at once.  [default: as for a batch]")
 @click.option("--queue", default=128, type=click.IntRange(1), help="Requests accepted at once.")
 @click.option("--max-body-mb", default=64, type=click.IntRange(1), help="The largest request.")
+@click.option("--inpainter", metavar="NAME", default="builtin", help="For repairs, as in `vss repair`.")
 @click.option("--max-calls", type=click.IntRange(0), help="A cap on calls to hosted models.")
 @verifier_options
 def command(
-    host: str, token: str | None, names: list[str], max_body_mb: int, settings: dict[str, Any], **limits: Any
+    host: str,
+    token: str | None,
+    names: list[str],
+    max_body_mb: int,
+    workers: int | None,
+    max_calls: int | None,
+    settings: dict[str, Any],
+    **rest: Any,
 ) -> None:
     """Serve the verifiers over HTTP, with a page to try them on."""
     if not all(map(find_spec, _EXTRA)):
         raise click.UsageError("this needs the serve extra: pip install '.[serve]' in the project's folder")
+    from ...audit.store import SQLiteStore
     from ...server.access import Access
+    from ...server.metrics import Metrics
     from ...server.service import open_service
     from ...settings import Settings
 
     with ExitStack() as stack:
         with wrong_usage():
             access = Access(host, Settings.from_environment().token if token is None else token, names)
-            opened = open_service(settings, access, max_body_bytes=max_body_mb * 10**6, **limits)
+            metrics = Metrics(SQLiteStore())
+            engine = start_engine(
+                settings=settings | {"receipts": metrics}, workers=workers, max_calls=max_calls
+            )
+            opened = open_service(engine, metrics, access, max_body_bytes=max_body_mb * 10**6, **rest)
             service = stack.enter_context(opened)
         # Uvicorn raises the signal again once it has stopped, which would make a clean stop look like a kill.
         signal.signal(signal.SIGTERM, service.server.handle_exit)

@@ -121,9 +121,20 @@ function report(result, { understood = [], not_checked = [] }) {
   );
   $("repair").hidden = result.verdict !== "FAIL";
   $("download").hidden = true;
-  $("repair-note").textContent = result.verdict === "FAIL" ? "Removes what is there too often or should be absent." : "";
+  $("repair-note").textContent = result.verdict === "FAIL" ? "Edits the fault, then checks the picture again." : "";
   $("result").hidden = false;
-  $("result").classList.remove("stale");
+  markStale();
+  $("banner").scrollIntoView({ block: "nearest" });
+}
+
+function asked() {
+  const prompt = $("prompt").value.trim();
+  return { ...(prompt && { prompt }), strict: $("strict").checked };
+}
+
+// The form may have been edited since, or even during, the check.
+function markStale() {
+  $("result").classList.toggle("stale", JSON.stringify(asked()) !== JSON.stringify(checked?.fields));
 }
 
 const original = () => ({ name: "Original", source: file.address });
@@ -136,9 +147,7 @@ async function verify(signal) {
       $("origin").textContent = "· read from the picture";
     }
   }
-  const prompt = $("prompt").value.trim();
-  const fields = { ...(prompt && { prompt }), strict: $("strict").checked };
-  $("result").classList.add("stale");
+  const fields = asked();
   const answer = await post("v1/verify", { ...fields, overlay: true }, signal).catch((error) => {
     // The last verdict was for another prompt.
     if (!signal.aborted) $("result").hidden = true;
@@ -148,7 +157,7 @@ async function verify(signal) {
   checked = { fields, answer, views: [evidence, original()] };
   show(checked.views);
   report(answer, answer);
-  if (!prompt) $("meaning").append(" The picture carries no prompt: type one to check its objects.");
+  if (!fields.prompt) $("meaning").append(" The picture carries no prompt: type one to check its objects.");
 }
 
 async function repair(signal) {
@@ -158,9 +167,10 @@ async function repair(signal) {
     show([{ name: "Repaired", source }, ...checked.views]);
     report(answer.after, checked.answer);
     Object.assign($("download"), { href: source, download: `${file.name.replace(/\.\w+$/, "")}-repaired.png`, hidden: false });
+    $("drop").scrollIntoView({ block: "nearest" });
   }
   $("repair").hidden = true;
-  $("repair-note").textContent = answer.message;
+  $("repair-note").textContent = answer.outcome === "repaired" ? answer.message : `Not repaired. ${answer.message}`;
 }
 
 function open(chosen) {
@@ -198,7 +208,7 @@ document.ondrop = (event) => {
 };
 $("form").oninput = ({ target }) => {
   if (target === $("prompt")) $("origin").textContent = "";
-  $("result").classList.add("stale");
+  markStale();
 };
 $("prompt").onkeydown = (event) => {
   if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;
