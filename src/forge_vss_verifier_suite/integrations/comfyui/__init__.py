@@ -1,0 +1,1 @@
+"""Nodes for ComfyUI, and the pack that makes it load them."""
