@@ -37,7 +37,12 @@ def as_sentences(text: str, removed: list[str]) -> str:
             continue
         dropped = _UNWANTED.search(key) or _NOT_SHOWN.search(key.rpartition(" ")[2])
         ending = _FIELD_END.search(text, label.end())
-        if dropped and ending:
+        # "Anime style: a cat on a sofa" has only this one field.
+        if (
+            dropped
+            and ending
+            and (_UNWANTED.search(key) or label.start() or ending.end() < len(text.rstrip()))
+        ):
             kept.append(text[done : label.start()])
             done = ending.end()
             removed.append(text[label.start() : done].strip(" .\n|"))

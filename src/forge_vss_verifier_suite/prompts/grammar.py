@@ -72,11 +72,11 @@ IDIOMS = words("""
     bird's_eye bird's-eye birds_eye birds-eye bird_eye worm's_eye fish_eye looking_at_the_camera
     looking_at_camera facing_the_camera facing_camera at_the_camera into_the_camera to_the_camera
     towards_the_camera toward_the_camera from_the_camera rule_of_thirds depth_of_field point_of_view
-    cowboy_shot golden_hour blue_hour god_rays hello_kitty red_bull iron_man spider_man pac_man
-    teal_and_orange orange_and_teal side_by_side one_another each_other one_of van_gogh studio_ghibli
-    dragon_ball raining_cats_and_dogs crow's_feet pony_tail pony_diffusion blade_runner from_left_to_right
-    from_right_to_left at_the_same_time in_one_hand with_one_hand solo_focus on_one_side day_of_the_dead
-    at_work
+    cowboy_shot golden_hour blue_hour god_rays red_bull teal_and_orange orange_and_teal side_by_side
+    one_another each_other one_of van_gogh studio_ghibli dragon_ball raining_cats_and_dogs crow's_feet
+    pony_tail pony_diffusion blade_runner from_left_to_right from_right_to_left at_the_same_time in_one_hand
+    with_one_hand solo_focus on_one_side day_of_the_dead at_work portrait_ratio portrait_orientation
+    portrait_format portrait_mode portrait_aspect
 """)
 JOINERS = {
     "as well as": "and",

@@ -43,7 +43,7 @@ def choose_links(links: list[Link], brief: bool) -> None:
 
 def _is_stated(mention: Mention, thing: Thing, brief: bool) -> bool:
     if thing.absent or thing.count.low > 1:
-        return mention.mood != "hedged"
+        return mention.mood != "hedged" and not (thing.member and mention.is_tag)
     # "One" often only picks out one of many, unless it is a tag or counts an actor.
     exact = thing.count.high is not None and thing.standing == "firm" and not thing.member
     return exact and (brief or thing.kind in AGENTS or not mention.near_words)
@@ -52,6 +52,15 @@ def _is_stated(mention: Mention, thing: Thing, brief: bool) -> bool:
 def _main(shown: list[Mention], mentions: list[Mention], brief: bool) -> Iterator[Mention]:
     solid = [m for m in shown if m.thing and m.thing.standing == "firm" and not _is_distant(m, mentions)]
     lead = next((m for m in solid if not m.is_placed), None)
+    if (
+        lead
+        and lead.head.kind not in AGENTS
+        and lead.phrase.quantity.form == "bare"
+        and lead is not mentions[0]
+    ):
+        # Tags come in any order, and one that counts people names the subject.
+        counted = (m for m in solid if m.head.kind in AGENTS and m.phrase.quantity.form == "number")
+        lead = next((m for m in counted if not m.near_words), lead)
     topic = shown[0] if shown and _is_topic(shown[0], lead) else None
     if topic and lead and topic is not lead and not _furnishes(topic, lead):
         lead = None
@@ -63,6 +72,8 @@ def _main(shown: list[Mention], mentions: list[Mention], brief: bool) -> Iterato
     yield from subjects
     yield from _listed_with(subjects[-1], mentions)
     for mention in solid:
+        if mention.thing and mention.thing.member:
+            continue
         if mention.sentence == subjects[-1].sentence or (brief and not mention.is_tag):
             is_actor = mention.head.kind in AGENTS and mention.phrase.quantity.form != "bare"
             if (is_actor and mention.joint != ["of"]) or (brief and _matters(mention, subjects[-1], shown)):
@@ -73,10 +84,13 @@ def _is_topic(first: Mention, lead: Mention | None) -> bool:
     """Whether a prompt is about the place or garment that it opens with: "a waterfall", "a red dress"."""
     if first.is_placed or first.mood != "stated" or first.head.singular in nouns.AMBIENT:
         return False
-    named = first.phrase.quantity.form != "bare" or first.joint[-1:] == ["of"]
-    if first.head.kind not in _PLACES and first.is_tag:
+    if first.head.kind not in _PLACES and (first.is_tag or first.phrase.possessive):
         return False
-    return named or lead is None or lead.sentence > first.sentence
+    if lead and first.head.unknown and first.phrase.quantity.form == "bare":
+        return False  # "a poster of Lisbon with a tram"
+    named = first.phrase.quantity.form != "bare" or first.joint[-1:] == ["of"]
+    described = lead and lead.head.kind not in AGENTS and lead.phrase.quantity.form == "bare"
+    return named or bool(described) or lead is None or lead.sentence > first.sentence
 
 
 def _furnishes(topic: Mention, lead: Mention) -> bool:
@@ -106,12 +120,14 @@ def _matters(mention: Mention, subject: Mention, shown: list[Mention]) -> bool:
     head, bare = mention.head, mention.phrase.quantity.form == "bare"
     if mention.is_tag:
         return head.kind in AGENTS and head.detectable
+    if "wearing" in mention.near_words:
+        return False
     if head.singular in nouns.SURFACES and mention.relation in ("on", None) and mention.is_placed:
         told_apart = subject.head.kind in AGENTS or len(shown) == 2
         return told_apart and subject.phrase.quantity.form != "number" and not subject.head.plural
     if head.kind is Kind.LANDMARK:
         return mention.relation not in ("on", "inside", "near") and not bare
-    return head.kind in (*THINGS, Kind.WORN) and (not bare or head.plural or head.detectable)
+    return head.kind in (*THINGS, Kind.WORN, Kind.DOUBTFUL) and (not bare or head.plural or head.detectable)
 
 
 def _is_distant(mention: Mention, mentions: list[Mention]) -> bool:

@@ -118,8 +118,12 @@ def _row(word: str) -> _Row:
         noun = NARROWER.get(NAMES[word], NAMES[word])
         kind = _CORRECTED.get(noun) or (kind if kind in THINGS - AGENTS else Kind.OBJECT)
     else:
-        return _Row(kind, uses, bool(name), mostly_verb)
-    as_noun = uses.get("n", 1) if kind is Kind.ABSTRACT and "a" in uses else max(uses.values(), default=1)
+        # The dictionary knows a "hopeful" as a person and a "swift" as a bird.
+        rivals = [uses.get("a", 0), uses.get("r", 0), uses.get("v", 0) * (kind is Kind.PERSON)]
+        doubtful = kind in THINGS and max(rivals) >= uses.get("n", 0)
+        return _Row(Kind.DOUBTFUL if doubtful else kind, uses, bool(name), mostly_verb)
+    describes = kind in (Kind.ABSTRACT, Kind.DOUBTFUL) and "a" in uses
+    as_noun = uses.get("n", 1) if describes else max(uses.values(), default=1)
     return _Row(kind, uses | {"n": as_noun}, mostly_verb=mostly_verb)
 
 

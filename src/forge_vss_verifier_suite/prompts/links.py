@@ -88,7 +88,7 @@ def _placed(mention: Mention, before: Mention, subjects: list[Mention], after: l
         if (
             relation in _CONTACT
             and not at_rest
-            and not (thing.standing == "setting" or words[-1] == "on top of")
+            and not (thing.standing == "setting" or words[-1] in ("on top of", "inside"))
         ):
             return  # "chewing on a bone", "printed on a mug"
         tokens = mention.phrase.lead[-len(words) if at_rest else -1 :]

@@ -10,10 +10,11 @@ from .importance import choose_links, choose_things
 from .lexicon import Kind, colour_of
 from .links import find_links
 from .markup import strip_markup
-from .mentions import Mention, find_mentions
+from .mentions import Mention
 from .phrases import split_phrases
 from .repeats import settle_counts
 from .sketch import Sketch, Thing
+from .things import find_mentions
 from .tokens import Token, tokenize
 
 BRIEF_PHRASES = 7

@@ -44,18 +44,18 @@ def subject_index(terms: list[Term], followed_by_of: bool) -> int:
     pictured = head.kind is Kind.MEDIUM or head.singular in nouns.RENDITIONS
     if pictured and not followed_by_of and head.singular not in nouns.MOTIFS:
         start = max((i + 1 for i, term in enumerate(terms) if term.word.text.endswith("style")), default=0)
-        shown = [i for i in range(start, last) if _is_pictured(terms[i].word)]
+        places = (Kind.SCENERY,) if head.singular in ("scene", "interior", "view") else ()
+        shown = [i for i in range(start, last) if _is_pictured(terms[i].word) or terms[i].word.kind in places]
         return shown[-1] if shown else last
-    wearer = terms[last - 1].word
-    if (
-        last
-        and head.kind is Kind.PERSON
-        and wearer.kind in (Kind.ANIMAL, Kind.CREATURE)
-        and stands_out(wearer)
-    ):
-        keeper = head.singular in nouns.PLAIN_PEOPLE or head.singular.endswith(("er", "or"))
-        return last if keeper else last - 1
-    return last
+    if last and head.singular in nouns.GATHERINGS and stands_out(terms[last - 1].word):
+        return last - 1
+    if head.kind is not Kind.PERSON or head.singular in nouns.PLAIN_PEOPLE | nouns.KEEPERS:
+        return last
+    index = last
+    while index and terms[index].word.kind is Kind.PERSON:
+        index -= 1
+    wearer = terms[index].word
+    return index if wearer.kind in (Kind.ANIMAL, Kind.CREATURE) and stands_out(wearer) else last
 
 
 def _is_pictured(word: Word) -> bool:
@@ -86,9 +86,9 @@ def _takes_colour(word: Word) -> bool:
         return False
     if word.text.endswith("ed"):
         return word.text not in nouns.FINISHES
-    return word.text in ("and", "or") or not (
-        word.adjective > word.noun or word.verb_form == "ing" or word.text == ","
-    )
+    coloured = word.kind in (None, Kind.PART, Kind.SUBSTANCE, Kind.ANIMAL, Kind.OBJECT, Kind.MEDIUM)
+    describes = word.adjective > word.noun or word.verb_form == "ing" or word.text == ","
+    return word.text in ("and", "or") or (coloured and not describes)
 
 
 def attributes_of(modifiers: list[Term], colour: str | None) -> list[str]:

@@ -8,7 +8,8 @@ def words(text: str) -> frozenset[str]:
 
 PLURALS = words("people cattle geese twins triplets")
 UNCHANGED_IN_PLURAL = words("""
-    sheep fish deer moose bison salmon koi shrimp aircraft samurai goldfish broccoli
+    sheep fish deer moose bison salmon koi shrimp aircraft samurai goldfish broccoli baozi sushi bao gyoza
+    mochi jellyfish starfish elk reindeer spacecraft squid trout cattle dice
 """)
 SOLD_IN_PAIRS = words("""
     scissors skis glasses sunglasses goggles headphones jeans pants trousers shorts binoculars pliers tongs
@@ -17,16 +18,24 @@ SOLD_IN_PAIRS = words("""
 SURFACES = words("""
     table desk shelf counter countertop tray plate coaster mirror pedestal board blanket rug carpet mat
 """)
-CROWDS = words("crowd crowds crowded audience spectators passersby onlookers busy bustling army parade")
+CROWDS = words("crowd crowds crowded audience spectators passersby onlookers army parade")
 
 LETTERED = words("sign text label banner caption poster board note card plaque")
 GATHERINGS = words("couple crowd family audience group team band")
 SIBLINGS = {"twin": 2, "twins": 2, "triplet": 3, "triplets": 3}
 UNCOUNTED = words("""
     chicken fish lamb duck turkey salmon tuna crab lobster shrimp football baseball basketball volleyball
-    camera
+    camera glass
 """)
 """With no article these are a dish, a game or a setting of the shot."""
+
+ALSO_OF_THE_BODY = words("chest lock")
+OF_PEOPLE = words("""
+    lone solitary hooded cloaked robed shadowy silhouetted ghostly mysterious human female male fashion young
+    old elderly beautiful handsome tall wearing wears dressed posing poses standing stands walking walks
+    sitting sits
+""")
+"""Beside one of these, a "figure" or a "model" is a person."""
 
 COOKED = words("roast roasted fried grilled baked cooked smoked steamed barbecued braised")
 OF_MANY_SPECIES = words("calf bull ram")
@@ -42,6 +51,12 @@ CHILDREN = words("child kid boy girl baby toddler son daughter")
 PLAIN_PEOPLE = words("person man woman boy girl child kid baby lady gentleman guy")
 """Words that only a human answers to. A cat may be an astronaut or a chef."""
 
+KEEPERS = words("""
+    owner keeper trainer walker herder rider tamer breeder lover hunter slayer farmer handler whisperer
+    groomer watcher sitter catcher wrangler rancher fighter doctor
+""")
+"""A "dog walker" is a person, and a "dog chef" a dog."""
+
 LIKENESSES = words("""
     statue sculpture figurine figure toy plush plushie doll model replica logo tattoo mural carving bust robot
     balloon emblem mascot puppet
@@ -52,17 +67,23 @@ MODIFIERS_OF_LIKENESS = words("""
     toy stuffed plush origami lego paper rubber robot robotic mechanical inflatable
 """)
 
+SPANS = words("old tall long high wide deep ago later away")
+"""Before one of these a plural is a measure: "3 years old"."""
+
 BELONGINGS = words("""
     food bowl bed toy collar leash treat house carrier tree litter cage feeder nest costume mask print hat
     hoodie saddle
 """)
 """After an animal's name these are meant for it, or look like it: the animal need not be there."""
 
-PORTIONS = words("slice piece bite half chunk wedge bit loaf head scoop serving")
+PIECES = words("slice piece half wedge loaf scoop strip")
+CHESSMEN = words("king queen bishop knight rook horse")
+PORTIONS = words("slice piece bite half chunk wedge bit loaf head scoop serving pint strip")
 GROUPS = words("""
     group herd flock pack bunch pile stack row line crowd swarm school litter collection set bouquet fleet
     family team army cluster array assortment variety heap handful lot number bundle pride gang circle ring
-    ton load dozen hundred thousand million couple parade troop series selection arrangement
+    ton load dozen hundred thousand million couple parade troop series selection arrangement display mix grid
+    pod colony
 """)
 UNITS = words("""
     year yr yo month week day hour minute second o'clock am pm century mm cm km inch in foot feet ft meter
@@ -72,7 +93,8 @@ UNITS = words("""
 """)
 NUMBERED = words("""
     number no formula route engine version model chapter level size age aged iso type class mark series apollo
-    boeing porsche iphone playstation windows cinema portra room page top circa year
+    boeing porsche iphone playstation windows cinema portra room page top circa year grade season episode
+    volume vol part phase stage step act gen generation figure fig day rule aesthetic ps xbox gta fallout
 """)
 """A numeral after one of these is a name."""
 
@@ -83,7 +105,10 @@ MANY_VIEWS = words("""
 """)
 """A picture with one of these shows the same thing more than once."""
 
-WORN_IN_PAIRS = words("shoe boot sneaker sandal slipper sock glove mitten earring skate chopstick heel")
+WORN_IN_PAIRS = words("""
+    shoe boot sneaker sandal slipper sock glove mitten earring skate chopstick heel lip eye hand wing ear leg
+    arm horn flip-flop loafer cufflink
+""")
 
 VIEWS = words("sticker icon logo emoji emblem")
 """Small pictures, which can be counted on a sheet."""
@@ -107,7 +132,7 @@ TOOLS_OF_ART = words("""
 
 AMBIENT = words("""
     sky sun sunset sunrise cloud star space nature scenery landscape interior ground floor wall ceiling studio
-    rain water dreamscape universe tabletop counter countertop
+    rain water dreamscape universe tabletop counter countertop world
 """)
 """Too general to be a prompt's subject while it has another."""
 
@@ -131,9 +156,9 @@ FINISHES = words("""
 USUAL_PARTS = {"eye": 2, "ear": 2, "hand": 2, "arm": 2, "leg": 2, "foot": 2, "wing": 2, "finger": 5, "paw": 4}
 """Numbers that only describe a body."""
 
+SURE_SIGNS_OF_A_PERSON = words("hair haired portrait selfie headshot she he")
 SIGNS_OF_A_PERSON = words("""
-    he she her his him hair haired portrait wearing skin lips smile smiling beard handsome freckles solo eyes
-    face selfie
+    her his him wearing skin lips smile smiling beard handsome freckles solo eyes face
 """)
 ALSO_SURNAMES = words("baker bird crow hawk lamb")
 GIVEN_NAMES = words("""
@@ -145,5 +170,10 @@ GIVEN_NAMES = words("""
     keanu kevin kim lara lebron leonardo lionel luke margot maria marie marilyn mary matt megan michael
     michelle mona monica morgan natalie nicolas nicole nikola oprah patrick paul peter richard robert ronald
     ryan samuel sarah scarlett selena sherlock sophia stephen steve taylor thomas tom tony vincent vladimir
-    walter william winston
+    walter william winston anya ashley barbara betty bradley britney cameron carl cate charlize chloe
+    christian claire cleopatra diana dua ed elle ellen elton freddie fred gigi hannah harrison helen ian idris
+    jake jenna jeremy jesus jimi jimmy jon jordan karen karl keira kendall kobe kristen kurt kylie laura
+    lauren liam lindsay lisa lucy mads marcus martin meryl mick mike mila miley millie nancy naomi napoleon
+    neil olivia pedro rachel rick rihanna rowan sadie sam samantha sandra saul sean shakira sigourney simon
+    snoop sofia steven sylvester tim timothee tina tyler uma victoria willem zendaya
 """)

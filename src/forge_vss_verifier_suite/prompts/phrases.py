@@ -102,7 +102,9 @@ class _Splitter:
         if not self._text(i)[0].isdigit():
             return False
         if after.singular in nouns.UNITS:
-            return not (after.plural and after.kind in THINGS)
+            return not (
+                after.plural and (after.kind in THINGS or after.singular in ("star", "door", "wheel"))
+            )
         stem = look_up(after.text.removesuffix("ed").removesuffix("g"))
         return after.text in ("eyed", "sided", "wheeled") or (
             after.text.endswith("ed") and stem.kind is Kind.PART
@@ -237,15 +239,21 @@ class _Splitter:
             return False
         thing = noun.kind in THINGS or noun.unknown
         object_follows, more = self._starts_quantity(after), self._is_content(after)
-        if noun.plural and noun.singular not in nouns.UNITS and noun.text != "sports":
+        measure = noun.singular in nouns.UNITS and word.text in nouns.SPANS
+        brand = (
+            noun.unknown and word.mostly_noun and word.kind and quantity.count.low <= 1
+        )  # "Starbucks café"
+        if noun.plural and not (measure or brand or noun.text == "sports"):
             return True
         if word.verb and word.verb_form == "ing":
             is_noun = word.kind in (Kind.MEDIUM, Kind.LANDMARK) or word.text in ("ring", "swing", "clearing")
             transitive = object_follows or (word.text in grammar.TRANSITIVE and not noun.adjective)
-            return transitive or (not is_noun and (noun.kind in THINGS or not more))
+            return transitive or (not is_noun and (noun.kind in (*THINGS, Kind.WORN) or not more))
         if word.verb and word.verb_form == "ed" and word.kind not in THINGS:
             return not more or not (self._word(after).noun or self._word(after).adjective)
         if word.verb and word.verb_form == "s":
+            if word.text in nouns.SOLD_IN_PAIRS and not thing:
+                return False
             if word.kind is Kind.PART and not (quantity.singular or object_follows):
                 return False  # "cat eyes glowing"
             if word.plural and quantity.count.low > 1 and noun.text not in nouns.UNCHANGED_IN_PLURAL:
@@ -272,7 +280,7 @@ class _Splitter:
 
 
 def _could_end(word: Word) -> bool:
-    if colour_of(word.text) or not word.text[0].isalpha():
+    if colour_of(word.text) or not word.text[0].isalpha() or len(word.text) == 1:
         return False
     return (
         word.mostly_noun
@@ -284,6 +292,8 @@ def _could_end(word: Word) -> bool:
 
 def _up_to_the_noun(terms: list[Term], quantity: Quantity) -> list[Term]:
     """Drop what trails the last noun. An adjective ("orange", "remote") is a noun only after an article."""
+    if len(terms) > 1 and terms[0].word.text in nouns.GIVEN_NAMES and not terms[1].word.verb_form:
+        return terms[:2] if not terms[1].word.mostly_noun else terms  # "Walter White"
     for end in range(len(terms), 0, -1):
         word = terms[end - 1].word
         numbered = word.plural and quantity.count.low > 1  # "four keyboard keycaps"

@@ -31,8 +31,8 @@ BARE = Quantity("bare")
 _N = r"(\d{1,3}|\d{1,6}000)"
 _APPROXIMATE = r"about|around|approximately|roughly|nearly|almost|some|maybe"
 _VAGUE = (
-    r"several|many|some|any|multiple|numerous|various|countless|(?:a )?few|a couple(?: of)?(?= \S+s\b)|"
-    r"a couple of|(?:a lot|lots|plenty|dozens|hundreds|thousands|millions|tons) of|"
+    r"several|many|some|any|multiple|numerous|various|countless|(?:a )?few|"
+    r"(?:a lot|lots|plenty|dozens|hundreds|thousands|millions|tons) of|"
     r"(?:a )?dozen or so"
 )
 _COUNTS: list[tuple[str, Callable[..., tuple[int, int | None]]]] = [
@@ -51,6 +51,7 @@ _COUNTS: list[tuple[str, Callable[..., tuple[int, int | None]]]] = [
     (rf"{_N} dozen", lambda n: (12 * n, 12 * n)),
     (r"(?:a )?dozen", lambda: (12, 12)),
     (r"(?:an? |1 |the )?(?:pair|duo) of", lambda: (2, 2)),
+    (r"a couple of|(?:a couple|both)(?= \S+s\b(?<!ss))", lambda: (2, 2)),
     (r"(?:a )?trio of", lambda: (3, 3)),
     (r"(?:a )?quartet of", lambda: (4, 4)),
     (r"(?:a |1 |only a |just a )single|exactly an?", lambda: (1, 1)),

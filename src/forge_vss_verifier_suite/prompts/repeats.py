@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from ..domain.assertions import CountRange
 from ..domain.vocabulary import NARROWER
@@ -42,9 +42,10 @@ def _join_repeats(mentions: list[Mention], brief: bool) -> None:
         same = [t for t in seen if t.label.noun == thing.label.noun and thing.colour in (None, t.colour)]
         another = quantity.text == "another" or bool(_FURTHER.intersection(thing.attributes))
         restated = bool(same) and same[-1].count == thing.count and thing.count.low > 1 and not in_clause
-        if _is_member(mention, thing, seen):
+        named_before = quantity.form == "definite" and thing.colour and same
+        if not named_before and _is_member(mention, thing, seen):
             thing.member = True
-        elif same and (quantity.form in ("definite", "bare") or restated) and not another:
+        elif same and (quantity.form in ("definite", "bare", "vague") or restated) and not another:
             _merge(mention, thing, same[-1])
             continue
         elif not another and (twin := _earlier_name(mention, thing, seen)):
@@ -78,6 +79,10 @@ def _is_member(mention: Mention, thing: Thing, seen: list[Thing]) -> bool:
     """Whether it is among those counted before: "two dogs: a pug and a corgi", "the girl on the left"."""
     whole = next((t for t in seen if t.count.low > 1 and not t.member and t.may_be(thing)), None)
     quantity = mention.phrase.quantity
+    # The tags of "1boy, man, warrior" and "1boy, 1girl, couple" add nobody.
+    counted = any(t.kind is Kind.PERSON and t.count.high and t.label != thing.label for t in seen)
+    if counted and thing.kind is Kind.PERSON and mention.is_tag:
+        return True
     if whole is None or thing.count.low >= whole.count.low or quantity.text == "another":
         return False
     if mention.head.plural and quantity.form != "number":
@@ -89,7 +94,8 @@ def _is_member(mention: Mention, thing: Thing, seen: list[Thing]) -> bool:
         return sum(t.count.low for t in members) < whole.count.low
     introduced = any(token.written in (":", "-", "\N{EM DASH}") for token in mention.phrase.lead)
     apposed = seen[-1] is whole and mention.joint == [","] and not whole.colour
-    return introduced or apposed or (mention.opens_sentence and quantity.form == "number")
+    described = mention.opens_sentence and (quantity.form == "number" or whole.label.noun == thing.label.noun)
+    return introduced or apposed or described
 
 
 def _earlier_name(mention: Mention, thing: Thing, seen: list[Thing]) -> Thing | None:
@@ -120,7 +126,10 @@ def _add_unnamed(mentions: list[Mention]) -> None:
                 break
             following = "".join(words[index + 1 : index + 2])
             further = word.isdigit() and len(word) < 3 and following in ("others", "more")
-            if word == "another" or (further and words[index - 1 : index] != ["the"]):
+            second = word == "other" and subject.count == ONE and words[index - 1 : index] == ["the"]
+            if second:
+                subject.count = CountRange(2, 2)
+            elif word == "another" or (further and words[index - 1 : index] != ["the"]):
                 total = subject.count.low + (1 if word == "another" else int(word))
                 subject.count = CountRange(total, total)
             elif word == "1" and words[index - 1 : index] != ["another"]:
@@ -132,21 +141,22 @@ def _share_out(mentions: list[Mention]) -> None:
     holder: Mention | None = None
     for index, mention in enumerate(mentions):
         thing, quantity = mention.thing, mention.phrase.quantity
+        if mention.opens_sentence and not _EACH.intersection([*mention.joint, quantity.text]):
+            holder = None
         if thing is None or thing.absent or thing.member:
             continue
+        after = list(takewhile(str.isalpha, mention.after_words[:3]))
         each = quantity.text in _EACH
         if holder and holder.thing and holder.thing is not thing and not each:
             before = mentions[index - 1]
-            nearby = [*mention.joint, *mention.after_words[:3], before.phrase.quantity.text]
-            nearby += [
-                m.phrase.quantity.text for m in mentions[index + 1 : index + 2] if not m.opens_sentence
-            ]
+            nearby = [*mention.joint, *after, before.phrase.quantity.text]
+            nearby += [m.phrase.quantity.text for m in mentions[index + 1 : index + 2] if after]
             many = holder.thing.count
             if _EACH.intersection(nearby) and thing.count.high:
                 thing.count = CountRange(
                     thing.count.low * many.low, many.high and thing.count.high * many.high
                 )
-            elif _EACH.intersection(mention.after_words[:3]) and quantity.form == "article" and many.high:
+            elif _EACH.intersection(after) and quantity.form == "article" and many.high:
                 thing.count = many
             elif before is holder and thing.count.high and _HAVING.intersection(mention.joint[-1:]):
                 thing.count = replace(thing.count, high=many.high and thing.count.high * many.high)

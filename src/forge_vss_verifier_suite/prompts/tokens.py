@@ -13,6 +13,10 @@ _TOKEN = re.compile(
 _TAG_COUNT = re.compile(
     r"(\d\+?)((?:girl|boy|cat|dog|man|woman|men|women|people|person|male|female)s?)\b", re.I
 )
+_SPACED_DIGITS = re.compile(r"\b\d(?: \d\b)+(?: [sk]\b)?|\b\d [dk]\b")
+"""As one bot stored its prompts: "1 9 8 0 s", "4 k"."""
+_AGE = re.compile(r"\by[./]o\b\.?", re.I)
+_PLURAL_OWNER = re.compile(r"(?<=[a-z]s)'(?= [a-z])", re.I)
 _THOUSANDS = re.compile(r"(?<=\d),(?=000\b)")
 _NOBODY = re.compile(r"\b(?:nobody|no[ -]one)\b", re.I)
 _SMALL = """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen
@@ -27,7 +31,7 @@ _NUMBERS = _ONES | {
 }
 _SPELLINGS = {word: str(n) for word, n in _NUMBERS.items()} | grammar.JOINERS | {"w/o": "without"}
 _SET_PHRASES = grammar.FUNCTION_WORDS | _SPELLINGS.keys()
-_JOINING = grammar.FUNCTION_WORDS - grammar.NEGATIONS
+_JOINING = grammar.FUNCTION_WORDS - grammar.NEGATIONS - grammar.PRONOUNS
 _LONGEST = max(phrase.count(" ") for phrase in _SET_PHRASES) + 1
 
 
@@ -41,7 +45,10 @@ class Token:
 
 
 def tokenize(text: str) -> list[Token]:
-    text = _THOUSANDS.sub("", text)
+    text = _SPACED_DIGITS.sub(lambda match: match[0].replace(" ", ""), _THOUSANDS.sub("", text))
+    text = _AGE.sub("year old", text)
+    if not re.search(r"(?<!\w)'\w", text):
+        text = _PLURAL_OWNER.sub("'s", text)
     text = _NOBODY.sub("no people", _TAG_COUNT.sub(r"\1 \2", text))
     written = _TOKEN.findall(text.replace("w/ ", "with "))
     written = [word for i, word in enumerate(written) if word != "\n" or _ends_a_line(written, i)]
