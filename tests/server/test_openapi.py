@@ -7,19 +7,19 @@ import sys
 import pytest
 import schemathesis
 
-from tests.support.serving import OBJECTS, dogs, png
+from tests.support.serving import OBJECTS, TOKEN, dogs, png, serving
 
 PICTURE = base64.b64encode(png(dogs(2))).decode()
 
 
-def test_no_request_crashes_the_server_or_gets_an_undocumented_answer(server, tmp_path):
+def test_no_request_crashes_the_server_or_gets_an_undocumented_answer(tmp_path):
     command = [sys.executable, "-c", "from schemathesis.cli import schemathesis; schemathesis()", "run"]
     options = ["--phases=fuzzing", "--max-examples=15", "--seed=1", "--suppress-health-check=all"]
     # A schema cannot say that bytes must be a picture.
-    options += ["--exclude-checks=positive_data_acceptance"]
-    done = subprocess.run(
-        [*command, f"{server.url}/openapi.json", *options], cwd=tmp_path, capture_output=True, text=True
-    )
+    options += ["--exclude-checks=positive_data_acceptance", f"--header=Authorization: Bearer {TOKEN}"]
+    with serving(token=TOKEN) as server:
+        command += [f"{server.url}/openapi.json", *options]
+        done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout
 
 

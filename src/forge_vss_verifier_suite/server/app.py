@@ -8,7 +8,6 @@ from importlib.resources import files
 from typing import Any, TypeVar
 
 from fastapi import FastAPI, Request, Response
-from fastapi.responses import PlainTextResponse
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from pydantic import BaseModel
 from starlette.exceptions import HTTPException
@@ -105,7 +104,9 @@ def create_app(
         """Answers at once, however full the queue is."""
         return {"status": "ok"}
 
-    @app.get("/metrics", response_class=PlainTextResponse, responses=documented(), openapi_extra=secured)
+    plain = documented() | {200: {"content": {"text/plain": {}}}}
+
+    @app.get("/metrics", response_class=Response, responses=plain, openapi_extra=secured)
     async def telemetry() -> Response:
         """For Prometheus."""
         return Response(generate_latest(metrics.registry), media_type=CONTENT_TYPE_LATEST)

@@ -40,7 +40,7 @@ async function post(path, fields, signal) {
     throw new Error(token ? "That is not this server's token." : "Enter this server's token, then check again.");
   }
   const answer = await response.json();
-  if (!response.ok) throw new Error(answer.message);
+  if (!response.ok) throw new Error(answer.message, { cause: answer.reason });
   return answer;
 }
 
@@ -141,7 +141,10 @@ const original = () => ({ name: "Original", source: file.address });
 
 async function verify(signal) {
   if (!$("prompt").value.trim()) {
-    const { prompt } = await post("v1/prompt", {}, signal);
+    const { prompt } = await post("v1/prompt", {}, signal).catch((error) => {
+      if (error.cause !== "image_unreadable") throw error;
+      return {}; // The check says better what is wrong with the file.
+    });
     if (prompt && !$("prompt").value.trim()) {
       $("prompt").value = prompt;
       $("origin").textContent = "· read from the picture";
