@@ -90,6 +90,13 @@ def test_a_caption_reads_the_same_however_it_was_saved(folder, name, saved):
     assert counted(folder)["a.png"]["batch"]["understood"] == ["2 dogs"]
 
 
+def test_an_empty_prompt_is_no_pass_unless_something_else_is_asked(folder):
+    (folder / "a.txt").write_text(" \n")
+    (folder / "m.csv").write_text("image,text\na.png,\n")
+    for source in (folder, folder / "m.csv"):
+        assert [counted(source, asked)["a.png"]["verdict"] for asked in (None, ONE_DOG)] == ["HOLD", "PASS"]
+
+
 def test_embedded_prompts_are_pointed_out_and_checked_on_request(folder, out, caplog):
     for name in ("a.png", "b.PNG"):
         text = PngInfo()

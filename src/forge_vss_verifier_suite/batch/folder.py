@@ -87,9 +87,8 @@ def _caption_of(picture: Path) -> Path | None:
 
 
 def _with_prompt(job: Job, shared: Shared, caption: Path | None) -> Job:
-    """An empty caption, as labelling tools leave behind, claims nothing."""
     try:
-        return shared.asked(job, prompt=(caption and _text_of(caption)) or None)
+        return shared.asked(job, prompt=_text_of(caption) if caption else None)
     except UnicodeDecodeError:
         return job.refused("caption_invalid", f"{caption} is not UTF-8 text. Save it as UTF-8.")
     except (OSError, ValueError) as error:

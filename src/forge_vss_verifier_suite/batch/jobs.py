@@ -62,14 +62,19 @@ class Shared:
     def asked(
         self, job: Job, *, claims: Claims | None = None, prompt: str | None = None, ledger: object = None
     ) -> Job:
-        """The job with its request. What it states wins over the batch's claims and the file's prompt."""
+        """The job with its request. What it states wins over the batch's claims and the file's prompt.
+
+        An empty `prompt` is one that has gone missing, unless something else is asked about the picture.
+        """
+        stated = self.claims if claims is None else self.claims + claims
+        expected = self.embedded or (prompt == "" and not stated.each and ledger is None)
+        prompt = None if prompt == "" else prompt
         if self.embedded and prompt is None and job.path is not None:
             try:
                 prompt = embedded_prompt(job.path)
             except MediaError as error:
                 return job.refused(error.reason, error.message)
-        stated = self.claims if claims is None else self.claims + claims
-        request = self._request(stated, prompt=prompt, ledger=ledger, expect_prompt=self.embedded)
+        request = self._request(stated, prompt=prompt, ledger=ledger, expect_prompt=expected)
         return replace(job, request=request, prompt=prompt)
 
     def _request(self, claims: Claims, **own: Any) -> Request:

@@ -57,7 +57,7 @@ _SAVE_AS_UTF8 = 'is not UTF-8 text. Save the manifest as UTF-8 ("CSV UTF-8" in E
 class Record:
     line: int
     fields: dict[str, Any] = field(default_factory=dict)
-    """Without the empty ones."""
+    """Without the empty ones, except for the prompt."""
     columns: dict[str, Any] = field(default_factory=dict)
     """The others, under their own titles."""
     problem: str | None = None
@@ -189,6 +189,8 @@ def _record(line: int, titles: tuple[str, ...], values: Sequence[Any]) -> Record
     filled = {index: cell for index, cell in enumerate(cells) if cell not in ("", None)}
     first = str(next(iter(filled.values()), ""))
     fields = {column: filled.pop(index) for column, index in positions.items() if index in filled}
+    if "prompt" in positions:
+        fields.setdefault("prompt", "")
     columns = {titles[index].strip(): cell for index, cell in filled.items() if titles[index].strip()}
     for title, cell in columns.items():
         if re.fullmatch(r"\d{1,3}(\.0|\+|-\d+)?", str(cell)) and (thing := _counted_thing(title)):
