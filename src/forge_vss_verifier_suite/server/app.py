@@ -104,7 +104,8 @@ def create_app(
         """Answers at once, however full the queue is."""
         return {"status": "ok"}
 
-    plain = documented() | {200: {"content": {"text/plain": {}}}}
+    plain = documented()
+    plain[200] = {"content": {"text/plain": {}}}
 
     @app.get("/metrics", response_class=Response, responses=plain, openapi_extra=secured)
     async def telemetry() -> Response:
