@@ -65,7 +65,8 @@ LETTERING = words("says saying reads reading titled")
 """After a sign or the like, what follows one of these is its text."""
 
 ABSENCES = words("""
-    free_of devoid_of empty_of absence_of lacking avoid exclude excluding remove instead_of rather_than
+    free_of devoid_of empty_of absence_of lacking avoid exclude excluding remove instead_of rather_than lacks
+    lack omit
 """)
 HEDGES = words("maybe perhaps possibly probably optionally might may if")
 IDIOMS = words("""
@@ -73,11 +74,21 @@ IDIOMS = words("""
     looking_at_camera facing_the_camera facing_camera at_the_camera into_the_camera to_the_camera
     towards_the_camera toward_the_camera from_the_camera rule_of_thirds depth_of_field point_of_view
     cowboy_shot golden_hour blue_hour god_rays red_bull teal_and_orange orange_and_teal side_by_side
-    one_another each_other one_of van_gogh studio_ghibli dragon_ball raining_cats_and_dogs crow's_feet
-    pony_tail pony_diffusion blade_runner from_left_to_right from_right_to_left at_the_same_time in_one_hand
-    with_one_hand solo_focus on_one_side day_of_the_dead at_work portrait_ratio portrait_orientation
-    portrait_format portrait_mode portrait_aspect
+    one_another each_other one_of van_gogh studio_ghibli raining_cats_and_dogs crow's_feet pony_tail
+    pony_diffusion from_left_to_right from_right_to_left at_the_same_time in_one_hand with_one_hand solo_focus
+    on_one_side day_of_the_dead at_work portrait_ratio portrait_orientation portrait_format portrait_mode
+    portrait_aspect
 """)
+TITLES = words("""
+    game_of_thrones lord_of_the_rings star_wars star_trek elden_ring dark_souls black_mirror breaking_bad
+    one_punch_man attack_on_titan demon_slayer league_of_legends world_of_warcraft dungeons_and_dragons
+    magic_the_gathering animal_crossing toy_story mad_max ghost_in_the_shell stranger_things silent_hill
+    resident_evil god_of_war breath_of_the_wild grand_theft_auto hollow_knight jurassic_park the_last_of_us
+    love_death_and_robots beauty_dish butterfly_lighting light_leaks bokeh_balls ring_light key_light
+    dragon_ball blade_runner
+""")
+"""Works and techniques that prompts name for their look."""
+
 JOINERS = {
     "as well as": "and",
     "along with": "and",
@@ -94,9 +105,11 @@ PREPOSITIONS = words("""
     after before during off out up down outside past beyond via per while when where whose but and or so very
     too also just there here together away please then featuring including containing somewhere what how
     either else such really quite would_like i'd_like i'd looking_for_a_picture don't_forget do_not_forget
+    amidst throughout
 """)
 PLACING = words("""
-    at to from into onto through across along against among amongst amid between outside past beyond
+    at to from into onto through across along against among amongst amid between outside past beyond amidst
+    throughout
 """)
 FUNCTION_WORDS = frozenset().union(
     PRONOUNS,
@@ -109,6 +122,7 @@ FUNCTION_WORDS = frozenset().union(
     ABSENCES,
     HEDGES,
     IDIOMS,
+    TITLES,
     PREPOSITIONS,
 )
 

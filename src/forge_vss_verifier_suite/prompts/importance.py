@@ -72,10 +72,11 @@ def _main(shown: list[Mention], mentions: list[Mention], brief: bool) -> Iterato
     yield from subjects
     yield from _listed_with(subjects[-1], mentions)
     for mention in solid:
-        if mention.thing and mention.thing.member:
+        form = mention.phrase.quantity.form
+        if (mention.thing and mention.thing.member) or mention.phrase.quantity.text == "its":
             continue
-        if mention.sentence == subjects[-1].sentence or (brief and not mention.is_tag):
-            is_actor = mention.head.kind in AGENTS and mention.phrase.quantity.form != "bare"
+        if mention.sentence == subjects[-1].sentence or (brief and form in ("article", "number")):
+            is_actor = mention.head.kind in AGENTS and form != "bare"
             if (is_actor and mention.joint != ["of"]) or (brief and _matters(mention, subjects[-1], shown)):
                 yield mention
 

@@ -34,8 +34,8 @@ KINDS = {
         accordion acorn action_figure airpod amulet anchor arcade_machine arrow asteroid axe badge bagel ball
         balloon bandage banner bao baozi barbell battery beacon bean bell bike_rack billboard bird_house
         birdhouse blackboard blade blanket block blossom bolt bomb bone bonsai bookcase bookmark bookshelf
-        boot boulder bouquet bow bread brick broom brownie bubble bulb buoy burrito button cable cactus
-        calendar camcorder candy cappuccino card carousel cattail chalkboard checkerboard chess_piece
+        boombox boot boulder bouquet bow bread brick broom brownie bubble bulb buoy burrito button cable
+        cactus calendar camcorder candy cappuccino card carousel cattail chalkboard checkerboard chess_piece
         chessboard chestnut chip chocolate chocolate_bar chopstick christmas_tree cigar cigarette clipboard
         coaster coat_rack cocktail coconut coffee_machine coffee_maker coffee_table coin comb cone console
         controller cookbook cookie cork cot cracker croissant cross crystal crystal_ball cube cupcake cushion

@@ -15,6 +15,7 @@ _SETTINGS = re.compile(
     re.I | re.S | re.M,
 )
 _COMMENT = re.compile(r"/\*(?:[^*/]|\*(?!/)|/(?!\*))*\*/|(?:^ *(?:#|//)| (?:#|//) ).*", re.M)
+_TERMINAL_CODE = re.compile(r"\x1b\[[\d;]*m")
 _LIST_NUMBER = re.compile(r"^ *\d{1,2}[.)] ", re.M)
 _TALLY = re.compile(
     r"\b([a-z]{2,20}s|people|(?:wo)?men|children)(?: ?[:=] ?(\d\d?)| \((\d\d?)\))(?= *(?:[,;\n]|\.?$))", re.I
@@ -58,7 +59,7 @@ def strip_markup(prompt: str) -> PlainPrompt:
         removed.append(match[0].strip())
         return " , "
 
-    text = unicodedata.normalize("NFKC", prompt).translate(_PUNCTUATION)
+    text = unicodedata.normalize("NFKC", _TERMINAL_CODE.sub("", prompt)).translate(_PUNCTUATION)
     text = "".join(c for c in text if unicodedata.category(c) != "Cf").strip()
     if text.count('"') == 2 and text[0] == text[-1] == '"':
         text = text[1:-1]

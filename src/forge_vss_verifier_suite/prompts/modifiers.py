@@ -77,16 +77,21 @@ def own_colour(modifiers: list[Term], head: Word) -> str | None:
     before, between = modifiers[: places[0]], [term.word for term in modifiers[places[0] + 1 :]]
     if before and before[-1].word.text in ("and", "or", "not"):
         return None
-    return None if any(map(_takes_colour, between)) else colour_of(modifiers[places[0]].word.text)
+    return (
+        None
+        if any(_takes_colour(word, head) for word in between)
+        else colour_of(modifiers[places[0]].word.text)
+    )
 
 
-def _takes_colour(word: Word) -> bool:
+def _takes_colour(word: Word, head: Word) -> bool:
     """Whether a colour before this modifier may be its own: "green apple tree", not "red pickup truck"."""
     if word.text in _SHADES or word.text in nouns.MATERIALS or word.text in nouns.PURPOSES:
         return False
     if word.text.endswith("ed"):
         return word.text not in nouns.FINISHES
-    coloured = word.kind in (None, Kind.PART, Kind.SUBSTANCE, Kind.ANIMAL, Kind.OBJECT, Kind.MEDIUM)
+    coloured = word.kind in (Kind.PART, Kind.SUBSTANCE, Kind.ANIMAL, Kind.MEDIUM)
+    coloured |= (word.kind is Kind.OBJECT and not head.detectable) or (word.unknown and "-" not in word.text)
     describes = word.adjective > word.noun or word.verb_form == "ing" or word.text == ","
     return word.text in ("and", "or") or (coloured and not describes)
 

@@ -21,7 +21,7 @@ SURFACES = words("""
 CROWDS = words("crowd crowds crowded audience spectators passersby onlookers army parade")
 
 LETTERED = words("sign text label banner caption poster board note card plaque")
-GATHERINGS = words("couple crowd family audience group team band")
+GATHERINGS = words("couple crowd family audience group team band party")
 SIBLINGS = {"twin": 2, "twins": 2, "triplet": 3, "triplets": 3}
 UNCOUNTED = words("""
     chicken fish lamb duck turkey salmon tuna crab lobster shrimp football baseball basketball volleyball
@@ -94,7 +94,8 @@ UNITS = words("""
 NUMBERED = words("""
     number no formula route engine version model chapter level size age aged iso type class mark series apollo
     boeing porsche iphone playstation windows cinema portra room page top circa year grade season episode
-    volume vol part phase stage step act gen generation figure fig day rule aesthetic ps xbox gta fallout
+    volume vol part phase stage step act gen generation figure fig day rule aesthetic ps xbox gta fallout war
+    dalle dall-e sd midjourney flux imagen gpt ue unreal pixel witcher diablo dota halo
 """)
 """A numeral after one of these is a name."""
 

@@ -227,6 +227,12 @@ class _Splitter:
             return False
         if before.unknown:
             return "-" in before.text
+        if (
+            quantity.count.low > 1
+            and not (before.plural or before.kind in THINGS)
+            and self._is_content(i + 2)
+        ):
+            return before.text not in nouns.UNCHANGED_IN_PLURAL  # The number still waits for its noun.
         following = self._word(i + 1)
         if before.adjective and following.adjective >= following.noun and self._is_content(i + 2):
             return True  # "a lush, vibrant forest"
@@ -243,7 +249,8 @@ class _Splitter:
         brand = (
             noun.unknown and word.mostly_noun and word.kind and quantity.count.low <= 1
         )  # "Starbucks café"
-        if noun.plural and not (measure or brand or noun.text == "sports"):
+        inner = quantity.form == "article" and word.mostly_noun and not word.verb_form  # "a farmers market"
+        if noun.plural and not (measure or brand or inner or noun.text == "sports"):
             return True
         if word.verb and word.verb_form == "ing":
             is_noun = word.kind in (Kind.MEDIUM, Kind.LANDMARK) or word.text in ("ring", "swing", "clearing")

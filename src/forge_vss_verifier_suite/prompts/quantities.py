@@ -54,7 +54,8 @@ _COUNTS: list[tuple[str, Callable[..., tuple[int, int | None]]]] = [
     (r"a couple of|(?:a couple|both)(?= \S+s\b(?<!ss))", lambda: (2, 2)),
     (r"(?:a )?trio of", lambda: (3, 3)),
     (r"(?:a )?quartet of", lambda: (4, 4)),
-    (r"(?:a |1 |only a |just a )single|exactly an?", lambda: (1, 1)),
+    (r"(?:a )?quintet of", lambda: (5, 5)),
+    (r"(?:a |1 |only a |just a )single(?: ,)?|exactly an?", lambda: (1, 1)),
     (
         rf"(?:(?:exactly|precisely|only|just|the|all|these|those|his|her|their|my|our|your|its) )?{_N}x?",
         lambda n: (n, n),

@@ -77,17 +77,21 @@ def _merge(mention: Mention, thing: Thing, earlier: Thing) -> None:
 
 def _is_member(mention: Mention, thing: Thing, seen: list[Thing]) -> bool:
     """Whether it is among those counted before: "two dogs: a pug and a corgi", "the girl on the left"."""
-    whole = next((t for t in seen if t.count.low > 1 and not t.member and t.may_be(thing)), None)
+    whole = next((t for t in seen if t.count.low > 1 and not t.member and _includes(t, thing)), None)
     quantity = mention.phrase.quantity
     # The tags of "1boy, man, warrior" and "1boy, 1girl, couple" add nobody.
     counted = any(t.kind is Kind.PERSON and t.count.high and t.label != thing.label for t in seen)
     if counted and thing.kind is Kind.PERSON and mention.is_tag:
         return True
+    if mention.near_words[-1:] == ["is"] and any(t.kind is thing.kind and t.count.low > 1 for t in seen):
+        return True  # "One of them is a tabby"
     if whole is None or thing.count.low >= whole.count.low or quantity.text == "another":
         return False
     if mention.head.plural and quantity.form != "number":
         return quantity.form == "definite" and whole.label != thing.label
     members = [t for t in seen[seen.index(whole) :] if t.member and whole.may_be(t)]
+    if quantity.text == "1" and mention.is_placed:
+        return True  # "on one machine"
     if quantity.form in ("definite", "bare") or mention.near_words[-1:] in (["is"], ["are"], ["including"]):
         return True
     if members:
@@ -96,6 +100,10 @@ def _is_member(mention: Mention, thing: Thing, seen: list[Thing]) -> bool:
     apposed = seen[-1] is whole and mention.joint == [","] and not whole.colour
     described = mention.opens_sentence and (quantity.form == "number" or whole.label.noun == thing.label.noun)
     return introduced or apposed or described
+
+
+def _includes(whole: Thing, thing: Thing) -> bool:
+    return whole.may_be(thing) or whole.label.noun.endswith(f" {thing.label.noun}")
 
 
 def _earlier_name(mention: Mention, thing: Thing, seen: list[Thing]) -> Thing | None:
@@ -126,11 +134,13 @@ def _add_unnamed(mentions: list[Mention]) -> None:
                 break
             following = "".join(words[index + 1 : index + 2])
             further = word.isdigit() and len(word) < 3 and following in ("others", "more")
-            second = word == "other" and subject.count == ONE and words[index - 1 : index] == ["the"]
-            if second:
-                subject.count = CountRange(2, 2)
-            elif word == "another" or (further and words[index - 1 : index] != ["the"]):
-                total = subject.count.low + (1 if word == "another" else int(word))
+            acts = words[index - 1 : index + 1] == ["the", "other"] and "in" not in words[:index]
+            if (
+                word == "another"
+                or (acts and subject.count == ONE)
+                or (further and words[index - 1 : index] != ["the"])
+            ):
+                total = subject.count.low + (int(word) if further else 1)
                 subject.count = CountRange(total, total)
             elif word == "1" and words[index - 1 : index] != ["another"]:
                 subject = None

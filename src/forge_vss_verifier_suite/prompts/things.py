@@ -154,7 +154,7 @@ def _size_of_gathering(mention: Mention, modifiers: list[Term]) -> CountRange | 
     if of == "of" and number.isdigit() and 1 < int(number[:3]) < 100:
         _use(mention.after[:2])
         return CountRange(int(number), int(number))
-    if word in ("group", "team", "band") or of == "of":
+    if word in ("group", "team", "band", "party") or of == "of":
         return None
     return CountRange(2, 2) if word == "couple" and mention.mood == "stated" else SOME
 

@@ -15,6 +15,7 @@ _TAG_COUNT = re.compile(
 )
 _SPACED_DIGITS = re.compile(r"\b\d(?: \d\b)+(?: [sk]\b)?|\b\d [dk]\b")
 """As one bot stored its prompts: "1 9 8 0 s", "4 k"."""
+_ONE_MORE = re.compile(r"(?<=\w )a (?:third|fourth|fifth)(?: one)?(?=,| is\b| [a-z]+[^s]s\b)")
 _AGE = re.compile(r"\by[./]o\b\.?", re.I)
 _PLURAL_OWNER = re.compile(r"(?<=[a-z]s)'(?= [a-z])", re.I)
 _THOUSANDS = re.compile(r"(?<=\d),(?=000\b)")
@@ -46,7 +47,7 @@ class Token:
 
 def tokenize(text: str) -> list[Token]:
     text = _SPACED_DIGITS.sub(lambda match: match[0].replace(" ", ""), _THOUSANDS.sub("", text))
-    text = _AGE.sub("year old", text)
+    text = _ONE_MORE.sub("another", _AGE.sub("year old", text))
     if not re.search(r"(?<!\w)'\w", text):
         text = _PLURAL_OWNER.sub("'s", text)
     text = _NOBODY.sub("no people", _TAG_COUNT.sub(r"\1 \2", text))
