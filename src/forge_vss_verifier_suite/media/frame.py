@@ -63,6 +63,10 @@ class Frame:
 
     def planes(self) -> Planes:
         frame = self.decoded
+        if frame.format.name == "rgb24" and frame.width % 2 == frame.height % 2 == 0:
+            # As from an animation. OpenCV converts it several times as fast as FFmpeg.
+            luma, chroma = np.split(cv2.cvtColor(frame.to_ndarray(), cv2.COLOR_RGB2YUV_I420), [frame.height])
+            return Planes([luma, *chroma.reshape(2, frame.height // 2, -1)], 1)
         if (bits := _planar_bits(frame.format.name)) is None:
             planar = "yuva420p" if self._has_alpha else "yuv420p"
             frame, bits = self.scaler.reformat(frame, format=planar, threads=1), 8

@@ -9,6 +9,7 @@ from contextlib import ExitStack, contextmanager
 from typing import BinaryIO, cast
 
 import av
+import cv2
 import numpy as np
 from av.container import InputContainer
 from av.stream import Disposition
@@ -20,6 +21,7 @@ from .containers import is_common_container, open_container, unreadable
 from .display import Raster
 from .files import open_file, sha256_of
 from .frame import Frame
+from .picture import Pixels
 from .stills import open_with_pillow
 
 MAX_FRAME_PIXELS = 8192 * 8192
@@ -170,13 +172,21 @@ class _Animation(Clip):
         for image in ImageSequence.Iterator(self._image):
             if image.info.get("default_image") and not image.tell():
                 continue
-            # Most animated WebP has an alpha channel and does not use it. Dropping it is the quicker way.
-            opaque = image.mode == "RGBA" and np.asarray(image.getchannel("A")).min() == 255
-            pixels = Raster.from_pillow(image.convert("RGB") if opaque else image).shown(max(image.size))
+            pixels = _shown(image)
             stated_ms = image.info.get("duration", 0)
             duration_ms = stated_ms if stated_ms > 10 else 100  # As browsers play it.
             yield Frame(av.VideoFrame.from_ndarray(pixels), shown_ms / 1000, duration_ms / 1000, self._scaler)
             shown_ms += duration_ms
+
+
+def _shown(image: Image.Image) -> Pixels:
+    raster = Raster.from_pillow(image)
+    # Most animated WebP has an alpha channel that it does not use, and blending costs a third of decoding.
+    if image.mode == "RGBA" and not raster.profile and raster.orientation == 1:
+        rgba = np.asarray(image)
+        if cv2.extractChannel(rgba, 3).min() == 255:
+            return np.asarray(cv2.cvtColor(rgba, cv2.COLOR_RGBA2RGB), np.uint8)
+    return raster.shown(max(image.size))
 
 
 @contextmanager

@@ -22,17 +22,20 @@ def print_video(result: VideoResult, console: Console | None = None) -> None:
     for finding in result["findings"]:
         where = finding["ir_path"].partition(":")[2]
         words = finding["description"] + (where and f" ({where})")
-        table.add_row(plain(f" {finding['severity']}", _STYLES[finding["severity"]]), plain(words))
+        severity = "error" if words == result.get("message") else finding["severity"]
+        table.add_row(plain(f" {severity}", _STYLES[severity]), plain(words))
     for fix in dict.fromkeys(filter(None, (finding["suggested_fix"] for finding in result["findings"]))):
         table.add_row(Text(" to do", "dim"), plain(fix, "dim"))
     for mark, words in _coverage(result):
         table.add_row(Text(f" {mark}", "dim"), plain(words))
     console.print(table)
     receipt = result["audit_receipt_id"]
-    footnote = (
-        f" {result['latency_ms'] / 1000:.2f} s, {f'receipt {short_id(receipt)}' if receipt else 'no receipt'}"
-    )
-    console.print(plain(footnote, "dim"))
+    notes = [f"score {result['score']:.2f}"] if result["video"] and "score" in result else []
+    notes += [
+        f"{result['latency_ms'] / 1000:.2f} s",
+        f"receipt {short_id(receipt)}" if receipt else "no receipt",
+    ]
+    console.print(plain(f" {', '.join(notes)}", "dim"))
 
 
 def _coverage(result: VideoResult) -> list[tuple[str, str]]:
