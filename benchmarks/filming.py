@@ -4,6 +4,9 @@ import cv2
 import numpy as np
 from PIL import Image
 
+GENERATED_CLIP = "embedded/images/text_to_video_wan.webp"
+"""The data's one clip from a video generator: a running fox, by Wan."""
+
 
 def still(path, long_side):
     image = Image.open(path).convert("RGB")

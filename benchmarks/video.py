@@ -15,10 +15,10 @@ from pathlib import Path
 import av
 import cv2
 import numpy as np
-from PIL import Image
+from PIL import Image, ImageSequence
 
 from benchmarks.datasets import cases, held_out, share
-from benchmarks.filming import HAPPENINGS, filmed, still
+from benchmarks.filming import GENERATED_CLIP, HAPPENINGS, filmed, still
 from benchmarks.inputs import peak_mb
 from forge_vss_verifier_suite import MemoryStore
 from forge_vss_verifier_suite.media.video import open_clip
@@ -26,7 +26,7 @@ from forge_vss_verifier_suite.vision import verify_video
 from forge_vss_verifier_suite.vision.scan import scan_clip
 from tests.support.clips import FPS, cartoon, marked, noise, spoilt, write
 
-REPEATS = 7
+REPEATS = 3
 PHOTO = np.asarray(Image.open(Path(__file__).parents[1] / "examples" / "coffee.jpg").convert("RGB"))
 
 
@@ -62,8 +62,12 @@ FAULTS = {
 
 
 def decode(path):
+    if path.suffix == ".webp":  # FFmpeg reads no animated WebP.
+        for image in ImageSequence.Iterator(Image.open(path)):
+            image.load()
+        return
     with av.open(path) as container:
-        container.streams.video[0].thread_type = "AUTO"
+        container.streams.video[0].codec_context.thread_type = "AUTO"
         for _ in container.decode(video=0):
             pass
 
@@ -146,7 +150,7 @@ def planted_faults(clips, folder):
 
 def main(data=None):
     real = Path(data or "") / "formats" / "video"
-    given = [case["path"] for case in cases(real)] if data else []
+    given = [case["path"] for case in cases(real)] + [Path(data) / GENERATED_CLIP] if data else []
     # The worker starts first, because a process inherits its parent's peak memory.
     spawn = multiprocessing.get_context("spawn")
     with tempfile.TemporaryDirectory() as name, ProcessPoolExecutor(1, spawn) as worker:
@@ -160,7 +164,7 @@ def main(data=None):
                 f"{path.name:34}{wall * 1000:10.0f}{scan_wall * 1000:10.0f}{scan_wall / wall:7.2f}"
                 f"{scan_cpu / cpu:11.2f}  {[finding.type for finding in scan(path).findings]}"
             )
-        for path in (drawn[0], looped(drawn[0], 60)):
+        for path in (drawn[0], looped(drawn[0], 12)):
             print(
                 "Peak memory after {:.0f} s of 1080p: {:.0f} MB".format(
                     *worker.submit(length_and_peak, path).result()
