@@ -176,3 +176,30 @@ def test_any_damage_is_projected_or_refused_and_never_raises(data):
     node[data.draw(st.sampled_from(sorted(node)))] = data.draw(junk)
     projected = project_ledger(damaged)
     assert ("work_order" in projected) == projected["ok"] != ("error_code" in projected)
+
+
+def noted_counts(value):
+    return {c.label.text: (c.count.to_json(), c.advisory) for c in read_ledger(value).claims.counts}
+
+
+def test_notes_state_what_the_fields_cannot():
+    entities = [
+        entity("cats", attributes=["vss1: count 2-3"]),
+        entity("rug", attributes=["vss1: count 1+ advisory"]),
+    ]
+    noted = ledger(entities, unsupported_claims=["vss1: absent = red cars", "vss1: 2 cats_1 left_of rug_1"])
+    assert noted_counts(noted) == {"cats": ("2-3", False), "rug": ("1+", True), "red cars": (0, False)}
+    claims = read_ledger(noted).claims
+    assert [(r.subjects, r.relation) for r in claims.relations] == [(2, "left_of")]
+    assert claims.unread == 0
+
+
+def test_an_edited_count_wins_over_its_note():
+    assert noted_counts(ledger([entity("cats", 5, attributes=["vss1: count 2-3"])])) == {"cats": (5, False)}
+
+
+@pytest.mark.parametrize(
+    "note", ["vss1: absent people", "vss1: 1 cat_1 near cat_1", "vss1: 1 cat_1 on dog_1"]
+)
+def test_a_note_that_cannot_be_read_holds_the_verdict(note):
+    assert read_ledger(ledger([entity("cat")], unsupported_claims=[note])).claims.unread == 1

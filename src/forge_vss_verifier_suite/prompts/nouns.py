@@ -154,7 +154,9 @@ PURPOSES = words("""
 FINISHES = words("""
     painted polished glazed rounded knitted stuffed parked pointed curved aged weathered tufted
 """)
-USUAL_PARTS = {"eye": 2, "ear": 2, "hand": 2, "arm": 2, "leg": 2, "foot": 2, "wing": 2, "finger": 5, "paw": 4}
+USUAL_PARTS = {"leg": (2, 4), "paw": (4,), "finger": (5,)} | dict.fromkeys(
+    words("eye ear hand arm foot wing"), (2,)
+)
 """Numbers that only describe a body."""
 
 SURE_SIGNS_OF_A_PERSON = words("hair haired portrait selfie headshot she he")

@@ -32,7 +32,7 @@ def standing_of(mention: Mention, earlier: list[Mention], following: Phrase | No
     if head.text in nouns.NUMBERED and following and not following.lead:
         return None  # "windows 95"
     if form == "number" and phrase.quantity.count.low > 1 and head.plural:
-        usual = nouns.USUAL_PARTS.get(head.singular) == phrase.quantity.count.low and earlier
+        usual = phrase.quantity.count.low in nouns.USUAL_PARTS.get(head.singular, ()) and earlier
         framed = head.kind is Kind.MEDIUM and head.singular in nouns.FRAMED | nouns.VIEWS
         return "firm" if framed or not (usual or head.kind in (Kind.ABSTRACT, Kind.MEDIUM)) else None
     first = not mention.is_placed and all(map(_shows_nothing, earlier))
@@ -128,9 +128,14 @@ def _is_indirect(mention: Mention, earlier: list[Mention]) -> bool:
     if earlier and mention.joint == ["of"]:
         whole = earlier[-1].head
         if whole.kind is Kind.MEDIUM or whole.singular in nouns.LIKENESSES:
-            return any(thing is not earlier[-1].thing for thing in shown) and bool(earlier[-1].near_words)
+            return any(m.thing for m in earlier[:-1]) and bool(earlier[-1].near_words)
         return False
-    if earlier and mention.joint == ["and"] and earlier[-1].joint == ["of"] and earlier[-1].thing:
+    if mention.phrase.head.singular in nouns.RENDITIONS and any(thing.kind in AGENTS for thing in shown):
+        return True  # "a woman, baby face"
+    if mention.phrase.head.singular == "logo" and mention.phrase.quantity.form == "article":
+        return mention.phrase.terms[-2].tokens[0].written.istitle()  # "an Apple logo"
+    listed = bool(earlier) and earlier[-1].joint in (["of"], ["with"]) and mention.joint == ["and"]
+    if listed and earlier[-1].thing and (mention.phrase.quantity.form == "bare" or earlier[-1].whole):
         return earlier[-1].thing.standing == "soft" and earlier[-1].head.kind in THINGS
     if head.kind is Kind.PERSON and head.singular not in nouns.PLAIN_PEOPLE:
         # "a cat, astronaut" and "the cat is a chef" dress the cat up.

@@ -43,7 +43,9 @@ def find_mentions(phrases: list[Phrase], tail: list[Token], tokens: list[Token])
         if not is_name(phrase, cased):
             _resolve(mention, mentions[-_MEMORY:], later[0] if later else None)
         elif _names_someone_shown(mention, mentions[-_MEMORY:]):
-            mention.head, mention.thing = look_up("person"), Thing("person", Kind.PERSON, SOME, "firm")
+            changed = mention.after_words == ["as"] and later and later[0].head.kind is not Kind.PERSON
+            mention.head = look_up("person")
+            mention.thing = Thing("person", Kind.PERSON, SOME, "soft" if changed else "firm")
         mentions.append(mention)
     if not any(m.thing and m.thing.kind in AGENTS for m in mentions):
         _imply_person(mentions, tokens)
