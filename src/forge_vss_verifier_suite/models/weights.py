@@ -169,7 +169,7 @@ class WeightStore:
         """The file, once its hash is known to be right."""
         path = self.expected_path(checkpoint, file)
         try:
-            whole = self.is_whole(path, checkpoint.sha256[file], _sha256)
+            whole = self.is_whole(path, checkpoint.sha256[file], sha256_of)
         except OSError as error:
             state = (
                 "is missing" if isinstance(error, FileNotFoundError) else f"cannot be read ({error.strerror})"
@@ -197,6 +197,6 @@ class WeightStore:
         return True
 
 
-def _sha256(path: Path) -> str:
+def sha256_of(path: Path) -> str:
     with path.open("rb") as stream:
         return hashlib.file_digest(stream, "sha256").hexdigest()
