@@ -1,23 +1,26 @@
-"""Our graphs against transformers' own output, and transformers models as detectors."""
+"""Our graphs against transformers' own output, on both runtimes."""
 
-import json
+import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
 from PIL import Image
 
 from forge_vss_verifier_suite import Verifier
-from forge_vss_verifier_suite.models import detr, smolvlm
-from forge_vss_verifier_suite.models import dinov2 as features
+from forge_vss_verifier_suite.models import detr, dinov2, owlvit, siglip
 from forge_vss_verifier_suite.models.networks import Networks
-from forge_vss_verifier_suite.models.weights import DETR, DINOV2, SMOLVLM
+from forge_vss_verifier_suite.models.weights import DETR, DINOV2, OWLVIT, SIGLIP
 
 pytestmark = pytest.mark.torch
 
+TORCH_ON_THE_PROCESSOR = "cpu:0"
+TEXTS = ["a photo of a cup", "Two  Crème brûlées, 3.5 cm!", "a dog's 猫 " + "very " * 70]
 
-@pytest.fixture(scope="module")
-def networks():
-    return Networks(precision="f32")
+
+@pytest.fixture(scope="module", params=["cpu", TORCH_ON_THE_PROCESSOR])
+def networks(request):
+    return Networks(precision="f32", device=request.param)
 
 
 @pytest.fixture
@@ -34,6 +37,11 @@ def transformers():
         yield transformers
 
 
+def corners(boxes):
+    centre, extent = np.split(boxes.numpy(), 2, axis=1)
+    return np.hstack([centre - extent / 2, centre + extent / 2]).clip(0, 1)
+
+
 def test_detr_matches(networks, photo, transformers):
     photo = photo.resize((512, 288))
     inputs = transformers.AutoImageProcessor.from_pretrained(DETR.repo)(
@@ -42,10 +50,7 @@ def test_detr_matches(networks, photo, transformers):
     theirs = transformers.AutoModelForObjectDetection.from_pretrained(DETR.repo).eval()(**inputs)
     ours = detr.run_detr(networks, np.asarray(photo), 384)
     assert ours.scores == pytest.approx(theirs.logits[0].softmax(-1).numpy()[:, detr.CLASS_OUTPUTS], abs=1e-3)
-    centre, extent = np.split(theirs.pred_boxes[0].numpy(), 2, axis=1)
-    assert ours.boxes == pytest.approx(
-        np.hstack([centre - extent / 2, centre + extent / 2]).clip(0, 1), abs=1e-3
-    )
+    assert ours.boxes == pytest.approx(corners(theirs.pred_boxes[0]), abs=1e-3)
 
 
 def test_dinov2_matches(networks, photo, transformers):
@@ -55,62 +60,63 @@ def test_dinov2_matches(networks, photo, transformers):
     states = transformers.AutoModel.from_pretrained(DINOV2.repo)(
         **inputs, output_hidden_states=True
     ).hidden_states
-    theirs = np.stack([states[tap][0, 1:].numpy() for tap in features.TAPS])
+    theirs = np.stack([states[tap][0, 1:].numpy() for tap in dinov2.TAPS])
     theirs = (theirs - theirs.mean(-1, keepdims=True)) / theirs.std(-1, keepdims=True)
-    assert np.abs(features.embed(networks, np.asarray(photo)).reshape(theirs.shape) - theirs).max() < 0.02
+    assert np.abs(dinov2.embed(networks, np.asarray(photo)).reshape(theirs.shape) - theirs).max() < 0.02
 
 
-def test_smolvlm_matches(networks, photo, transformers):
-    photo, question, answers = photo.resize((512, 512)), "Is there a cup in this image?", [" Yes", " No"]
-    processor = transformers.AutoProcessor.from_pretrained(SMOLVLM.repo)
-    chat = [{"role": "user", "content": [{"type": "image"}, {"type": "text", "text": question}]}]
-    inputs = processor(
-        text=processor.apply_chat_template(chat, add_generation_prompt=True),
-        images=[photo],
-        do_image_splitting=False,
-        size={"longest_edge": 512},
+def test_owlvit_matches(networks, photo, transformers):
+    photo = photo.resize((owlvit.SIDE, owlvit.SIDE))
+    inputs = transformers.AutoProcessor.from_pretrained(OWLVIT.repo)(
+        images=photo, text=[TEXTS], padding="max_length", truncation=True, max_length=16, return_tensors="pt"
+    )
+    theirs = transformers.OwlViTForObjectDetection.from_pretrained(OWLVIT.repo)(**inputs)
+    ours = owlvit.propose(networks, np.asarray(photo))
+    assert ours.boxes == pytest.approx(corners(theirs.pred_boxes[0]), abs=1e-3)
+    assert ours.logits(owlvit.embed_texts(networks, TEXTS)) == pytest.approx(
+        theirs.logits[0].numpy(), abs=0.02
+    )
+
+
+def test_siglip_matches(networks, photo, transformers):
+    photos = [each.resize((siglip.SIDE, siglip.SIDE)) for each in (photo, photo.crop((0, 0, 200, 100)))]
+    inputs = transformers.AutoProcessor.from_pretrained(SIGLIP.repo)(
+        images=photos,
+        text=[" ".join(text.lower().split()) for text in TEXTS],
+        padding="max_length",
+        truncation=True,
+        max_length=64,
         return_tensors="pt",
     )
-    model = transformers.AutoModelForImageTextToText.from_pretrained(SMOLVLM.repo, dtype="float32")
-    theirs = model(**inputs).logits[0, -1, [processor.tokenizer.encode(answer)[0] for answer in answers]]
-    image = smolvlm.encode(networks, np.asarray(photo))
-    (ours,) = smolvlm.first_token_logits(networks, image, [smolvlm.Turn(question)], answers)
-    assert ours == pytest.approx(theirs.numpy(), abs=0.02)
+    theirs = transformers.AutoModel.from_pretrained(SIGLIP.repo)(**inputs).logits_per_image.numpy()
+    pictures = siglip.embed_images(networks, [np.asarray(each) for each in photos])
+    assert siglip.logits(pictures, siglip.embed_texts(networks, TEXTS)) == pytest.approx(theirs, abs=0.02)
 
 
-def test_a_detection_model_counts_by_name(examples):
-    verifier = Verifier(detector=DETR.repo)
-    result = verifier.verify_count_containment(examples / "coffee.jpg", {"cups": 1, "dogs": 2})
-    assert [check["verdict"] for check in result["checks"]] == ["PASS", "FAIL"]
-    assert not verifier.sources.detector.knows("hat")
+def test_calls_that_wait_for_the_device_run_as_one_batch_and_get_their_own_answers(photo, monkeypatch):
+    networks = Networks(device=TORCH_ON_THE_PROCESSOR)
+    pictures = [np.asarray(photo.rotate(90 * turn).resize((64, 64))) for turn in range(3)]
+    pictures.append(np.asarray(photo.resize((128, 32))))
+    alone = [dinov2.embed(networks, pixels, 16) for pixels in pictures]
+    runner, passes = networks.load(dinov2.BACKBONE), []
+    evaluate = runner._evaluate
+    monkeypatch.setattr(runner, "_evaluate", lambda *inputs: passes.append(1) or evaluate(*inputs))
+    with ThreadPoolExecutor(4) as pool, runner._busy:
+        answers = [pool.submit(dinov2.embed, networks, pixels, 16) for pixels in pictures]
+        while len(runner._waiting) < len(pictures):
+            threading.Event().wait(0.01)
+    assert len(passes) == 2
+    for answer, expected in zip(answers, alone, strict=True):
+        assert np.abs(answer.result() - expected).max() < 1e-2
 
 
-def test_a_zero_shot_model_in_a_folder_is_asked_for_any_label(examples, tmp_path, transformers):
-    from forge_vss_verifier_suite.observe.hub_detector import HubDetector
-
-    transformers.set_seed(0)
-    letters = [letter + end for letter in "abcdefghijklmnopqrstuvwxyz" for end in ("", "</w>")]
-    vocabulary = {token: n for n, token in enumerate(["!", *letters, "<|startoftext|>", "<|endoftext|>"])}
-    (tmp_path / "vocab.json").write_text(json.dumps(vocabulary))
-    (tmp_path / "merges.txt").write_text("#version: 0.2\n")
-    tokenizer = transformers.CLIPTokenizer.from_pretrained(tmp_path, pad_token="!", model_max_length=16)
-    tiny = {"hidden_size": 32, "intermediate_size": 32, "num_hidden_layers": 1, "num_attention_heads": 2}
-    config = transformers.Owlv2Config(
-        text_config={**tiny, "vocab_size": len(vocabulary)},
-        vision_config={**tiny, "image_size": 64, "patch_size": 16},
-        projection_dim=32,
-    )
-    transformers.Owlv2ForObjectDetection(config).save_pretrained(tmp_path)
-    images = transformers.Owlv2ImageProcessor(size={"height": 64, "width": 64})
-    transformers.Owlv2Processor(images, tokenizer).save_pretrained(tmp_path)
-
-    # Random weights say nothing of the picture, so take every box and check only how they arrive.
-    verifier = Verifier(detector=HubDetector(tmp_path, score_band=(-1, 0)))
-    result = verifier.verify_count_containment(examples / "coffee.jpg", {"gryphons": "1+"})
-    assert (result["verdict"], result["models"]) == ("PASS", [str(tmp_path)])
-    assert {found["label"] for found in result["observations"]["objects"]} == {"gryphon"}
+def test_a_device_gives_the_verdicts_of_f32(examples):
+    verifiers = Verifier(device=TORCH_ON_THE_PROCESSOR), Verifier(precision="f32")
+    ours, theirs = (each.verify_suite(examples / "coffee.jpg", {"cup": 1, "dog": 2}) for each in verifiers)
+    assert ours["overall_verdict"] == theirs["overall_verdict"] == "FAIL"
+    assert ours["score"] == pytest.approx(theirs["score"], abs=0.01)
 
 
-def test_a_folder_without_a_model_is_a_wrong_argument(tmp_path):
-    with pytest.raises(ValueError, match="detector"):
-        Verifier(detector=tmp_path)
+def test_a_device_that_is_not_there_is_a_wrong_argument():
+    with pytest.raises(ValueError, match=r"device: .*'cuda:99'"):
+        Verifier(device="cuda:99")

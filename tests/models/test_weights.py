@@ -1,5 +1,12 @@
+import hashlib
 import json
+import os
 import shutil
+import subprocess
+import sys
+import threading
+import time
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 from click.testing import CliRunner
@@ -37,29 +44,95 @@ def test_bad_weights_make_the_verifier_unavailable_with_a_remedy(examples, detr_
     assert "vss models --download" in result["message"]
 
 
-def test_a_missing_witness_leaves_only_its_own_checks_undecided(examples, detr_file):
+def test_a_missing_model_leaves_only_its_own_checks_undecided(examples, detr_file):
     verifier = Verifier(weights=detr_file.parents[1])
     cup, saucer = verifier.verify_count_containment(examples / "coffee.jpg", {"cup": 1, "plate": 1})["checks"]
     assert (cup["verdict"], saucer["verdict"], saucer["reason"]) == ("PASS", "HOLD", "weights_missing")
 
 
-def test_a_damaged_compiled_model_is_made_again(examples, tmp_path, monkeypatch):
-    monkeypatch.setenv("VSS_CACHE", str(tmp_path))
-    expected = count_cups(examples)["observations"]
-    (blob,) = tmp_path.rglob("*.blob")
-    blob.write_bytes(blob.read_bytes()[:1000])
-    assert count_cups(examples)["observations"] == expected
-    assert [path.stat().st_size > 1000 for path in tmp_path.rglob("*.blob")] == [True]
-
-
 def test_the_models_command_says_what_is_on_disk(detr_file):
-    shown = CliRunner().invoke(main, ["models", "--weights", str(detr_file.parents[1]), "--json"])
-    assert [row["status"] for row in json.loads(shown.stdout)] == ["ok"] + ["missing"] * (
-        len(CHECKPOINTS) - 1
+    def statuses(*names):
+        shown = CliRunner().invoke(main, ["models", *names, "--weights", str(detr_file.parents[1]), "--json"])
+        return [row["status"] for row in json.loads(shown.stdout)]
+
+    assert statuses() == ["ok"] + ["missing"] * (len(CHECKPOINTS) - 1)
+    assert statuses("SigLIP", DETR.repo) == ["ok", "missing"]
+    assert CliRunner().invoke(main, ["models", "yolo"]).exit_code == 2
+
+
+class Hub(BaseHTTPRequestHandler):
+    """Serves DETR's weights as the hub does, after `delay_s`, and hangs up on all else."""
+
+    def do_HEAD(self):
+        self.server.asked.append(self.path)
+        if not (self.server.online and DETR.repo in self.path and "/resolve/" in self.path):
+            return False
+        self.send_response(200)
+        self.send_header("X-Repo-Commit", DETR.revision)
+        self.send_header("ETag", DETR.sha256["model.safetensors"])
+        self.send_header("Content-Length", str(self.server.file.stat().st_size))
+        self.end_headers()
+        return True
+
+    def do_GET(self):
+        if self.do_HEAD():
+            time.sleep(self.server.delay_s)
+            with self.server.file.open("rb") as file:
+                shutil.copyfileobj(file, self.wfile)
+
+    def log_message(self, *arguments):
+        pass
+
+
+@pytest.fixture
+def hub(tmp_path):
+    with ThreadingHTTPServer(("127.0.0.1", 0), Hub) as server:
+        server.file, server.asked = WeightStore.configured().path(DETR), []
+        server.online, server.delay_s = True, 0
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        kept = {key: value for key, value in os.environ.items() if not key.startswith(("HF_", "VSS_WEIGHTS"))}
+        own = {"HF_ENDPOINT": f"http://127.0.0.1:{server.server_port}", "HF_HOME": str(tmp_path / "hub")}
+
+        def vss(*arguments):
+            command = [sys.executable, "-c", f"from {main.callback.__module__} import main; main()"]
+            return subprocess.run(
+                [*command, *map(str, arguments)], env=kept | own, capture_output=True, text=True
+            )
+
+        server.vss = vss
+        yield server
+        server.shutdown()
+
+
+def test_only_what_is_needed_is_downloaded_with_its_size_and_outside_the_time_out(hub, examples):
+    hub.delay_s = 6
+    command = (
+        "verify",
+        examples / "cat.jpg",
+        "--count",
+        "cats=1",
+        "--only",
+        "count_containment",
+        "--timeout",
+        5,
     )
+    first = hub.vss(*command)
+    assert first.returncode == 0, first.stdout + first.stderr
+    assert "facebook/detr-resnet-50 (167 MB)" in first.stderr
+    assert all(DETR.repo in path for path in hub.asked if "/resolve/" in path)
+    hub.asked.clear()
+    assert (hub.vss(*command).returncode, hub.asked) == (0, [])
 
 
-def test_a_cache_that_cannot_be_written_is_named(examples, tmp_path, monkeypatch):
-    (tmp_path / "file").touch()
-    monkeypatch.setenv("VSS_CACHE", str(tmp_path / "file" / "cache"))
-    assert "VSS_CACHE" in count_cups(examples)["message"]
+def test_with_no_network_a_missing_model_is_a_hold_that_says_what_to_fetch(hub, examples):
+    assert hub.vss("models", "--download", "detr").returncode == 0
+    hub.online = False
+    done = hub.vss("verify", examples / "coffee.jpg", "--count", "saucers=1", "--count", "cups=1")
+    assert done.returncode == 3
+    assert "vss models --download" in " ".join(done.stdout.split())
+
+
+def test_a_damaged_file_in_a_folder_is_downloaded_again(hub, detr_file):
+    detr_file.write_bytes(b"cut short")
+    assert hub.vss("models", "--download", "detr", "--weights", detr_file.parents[1]).returncode == 0
+    assert hashlib.sha256(detr_file.read_bytes()).hexdigest() == DETR.sha256["model.safetensors"]

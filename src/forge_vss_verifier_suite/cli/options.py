@@ -143,7 +143,8 @@ def verifier_options(command: Command) -> Command:
 
     @functools.wraps(command)
     def with_settings(**rest: Any) -> Any:
-        settings = {key: rest.pop(key) for key in ("backend", "ladder", "cassettes", "detector", "weights")}
+        keys = ("backend", "ladder", "cassettes", "detector", "weights", "threads", "device")
+        settings = {key: rest.pop(key) for key in keys}
         return command(settings={key: value for key, value in settings.items() if value is not None}, **rest)
 
     return _with_options(
@@ -160,6 +161,12 @@ def verifier_options(command: Command) -> Command:
         click.option("--detector", metavar="NAME", help="A transformers detector, by hub name or folder."),
         click.option(
             "--weights", type=click.Path(file_okay=False), help="Local weights.  [default: VSS_WEIGHTS]"
+        ),
+        click.option(
+            "--threads", type=int, help="Threads a network.  [default: VSS_THREADS or the usable cores]"
+        ),
+        click.option(
+            "--device", metavar="NAME", help="cpu, or a GPU such as cuda.  [default: VSS_DEVICE or cpu]"
         ),
     )
 

@@ -16,11 +16,11 @@ logger = logging.getLogger(__name__)
 
 
 def cached_blob(
-    store: WeightStore, name: str, recipe: str, make: Callable[[], memoryview]
+    store: WeightStore, name: str, recipe: str, make: Callable[[], memoryview], *, again: bool = False
 ) -> mmap.mmap | memoryview:
     """What `make` returns. The folder `name` keeps that of the latest `recipe`."""
     folder = store.cache / "compiled" / name
-    if blob := _find(store, folder, recipe):
+    if not again and (blob := _find(store, folder, recipe)):
         return blob
     import filelock
 
@@ -28,7 +28,7 @@ def cached_blob(
         with suppress(OSError):
             folder.mkdir(parents=True, exist_ok=True)
             held.enter_context(filelock.FileLock(folder / "lock"))
-        if blob := _find(store, folder, recipe):  # Another process held the lock to make it.
+        if not again and (blob := _find(store, folder, recipe)):  # Another process held the lock to make it.
             return blob
         made = make()
         try:
@@ -38,6 +38,7 @@ def cached_blob(
                 "Compiled models cannot be kept (%s), so each start is slow. Name a folder in VSS_CACHE.",
                 error,
             )
+            return made
         return _find(store, folder, recipe) or made
 
 

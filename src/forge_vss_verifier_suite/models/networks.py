@@ -13,6 +13,7 @@ import time
 import zlib
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
 from typing import Any, Literal
 
@@ -55,6 +56,7 @@ class Network:
         """Where its int8 ranges are, if it has any."""
         return _HERE / "ranges" / f"{self.name}.npz"
 
+    @cache  # noqa: B019 (networks are module constants)
     def recipe(self) -> str:
         """A digest of everything that decides the graph."""
         files = (Path(inspect.getfile(self.build)), *_SHARED_LAYERS, *self.shipped, self.ranges)
@@ -90,6 +92,10 @@ class Networks:
     def arithmetic(self) -> processor.Arithmetic:
         """What the networks compute in on the processor."""
         return processor.fastest() if self._precision == "auto" else processor.EXACT
+
+    def variant(self, network: Network) -> str:
+        """A name that changes with whatever changes the network's outputs here."""
+        return f"{network.name}-{_digest(network.recipe(), self.device, self.arithmetic)}"
 
     def run(self, network: Network, *inputs: NDArray[Any]) -> tuple[NDArray[Any], ...]:
         return self.load(network)(inputs)
@@ -135,13 +141,18 @@ class Networks:
             # Loading it back takes less memory than keeping the graph that it was made from.
             return memoryview(core.compile_model(model, "CPU", config).export_model().getbuffer())
 
-        machine = [core.get_property("CPU", key) for key in ("FULL_DEVICE_NAME", "OPTIMIZATION_CAPABILITIES")]
-        name = f"{network.name}-{_digest(machine, arithmetic)}"
-        blob = cached_blob(self.store, name, _digest(ov.get_version(), network.recipe()), make)
-        compiled = core.import_model(
-            ov.Tensor(np.frombuffer(blob, np.uint8), shared_memory=True), "CPU", config
-        )
-        return _Requests(compiled, blob, self._concurrency)
+        def load(*, again: bool) -> Runner:
+            name = f"{network.name}-{_digest(processor.description(), arithmetic)}"
+            blob = cached_blob(
+                self.store, name, _digest(ov.get_version(), network.recipe()), make, again=again
+            )
+            tensor = ov.Tensor(np.frombuffer(blob, np.uint8), shared_memory=True)
+            return _Requests(core.import_model(tensor, "CPU", config), blob, self._concurrency)
+
+        try:
+            return load(again=False)
+        except RuntimeError:  # Virtual machines that share a cache may name unlike processors alike.
+            return load(again=True)
 
 
 @dataclass(eq=False)

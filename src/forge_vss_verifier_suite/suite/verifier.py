@@ -40,7 +40,9 @@ class Verifier:
     cassettes: recordings that answer in place of hosted models.
     detector: a `Detector`, or a transformers model by hub name or folder, to count with in place of DETR.
     weights: a folder of local weights, in place of the Hugging Face cache; by default `VSS_WEIGHTS`.
-    precision: `auto` uses bf16 where the processor has it; `f32` is slower and alike on all processors.
+    precision: `auto` uses int8 and bf16 where they are fast; `f32` is slower and alike on all processors.
+    threads: how many threads a network runs on; by default `VSS_THREADS`, then the usable cores.
+    device: `cpu`, or one of torch's such as `cuda`; by default `VSS_DEVICE`, then `cpu`.
     receipts: where receipts go; by default a SQLite file in `VSS_HOME`.
     concurrency: how many pictures the local models work on at once, with the cores split between them.
     """
@@ -56,16 +58,22 @@ class Verifier:
         precision: Precision = "auto",
         receipts: ReceiptStore | None = None,
         concurrency: int = 1,
+        threads: int | None = None,
+        device: str | None = None,
     ) -> None:
-        backend = backend or Settings.from_environment().backend or "local"
+        settings = Settings.from_environment()
+        backend, device = backend or settings.backend or "local", device or settings.device
         _require_one_of("backend", backend, get_args(Backend))
         _require_one_of("precision", precision, get_args(Precision))
         if not isinstance(concurrency, int) or concurrency < 1:
             raise ValueError(f"concurrency: {concurrency!r} is not a whole number from 1")
+        networks = Networks(
+            weights, precision=precision, concurrency=concurrency, threads=threads, device=device
+        )
         if isinstance(detector, str | os.PathLike):
             from ..observe.hub_detector import HubDetector
 
-            detector = HubDetector(detector)
+            detector = HubDetector(detector, device=device)
         if detector is not None and not isinstance(detector, Detector):
             raise ValueError("detector: expected a model's name, or an object with name, knows and detect")
         if backend == "local" and ladder is not None:
@@ -75,11 +83,10 @@ class Verifier:
             from ..judge.ladder import Ladder
 
             hosted = Ladder.configured(ladder, cassettes)
-        networks = Networks(weights, precision=precision, concurrency=concurrency)
         sources = Sources(cast(Backend, backend), networks, detector, hosted)
         self.backend, self.ladder, self.concurrency = backend, hosted, concurrency
         self.receipts = SQLiteStore() if receipts is None else receipts
-        self.fingerprint = _fingerprint(sources, precision)
+        self.fingerprint = _fingerprint(sources, precision, networks.device.partition(":")[0])
         """Changes with the package's version, the backend, the models and their settings."""
         at_once = concurrency * (_WAITING_PER_WORKING if hosted else 1)
         self._pipeline = Pipeline(sources, self.receipts, self.fingerprint, at_once)
