@@ -5,16 +5,34 @@ A question names labels and never a number, so that no source can lean towards t
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+import math
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import pairwise
 from typing import Literal
+
+import numpy as np
 
 from .assertions import Relation
 from .geometry import Box
 
 Doubt = Literal[
-    "occlusion_overlap", "frame_edge", "reflection", "neighbouring_label", "faint_detection", "colour_unclear"
+    "occlusion_overlap",
+    "frame_edge",
+    "reflection",
+    "neighbouring_label",
+    "faint_detection",
+    "colour_unclear",
+    "kind_unclear",
 ]
+
+CLEARLY_PRESENT = 0.95
+"""The probability from which one model's word that a thing is there needs no second."""
+
+# A model that has lost its place repeats one box, or steps it across the picture and over its edge.
+_LOOP_REPEATS, _LOOP_STEPS, _LOOP_STEPS_OFF_PICTURE = 4, 12, 4
+_STEP_SLACK, _EDGE_SLACK = 0.0015, 0.01
 
 
 @dataclass(frozen=True)
@@ -32,36 +50,103 @@ class Instance:
 
     box: Box
     probability: float
-    """That it is a real and distinct instance of the label."""
+    """That it is a real and distinct instance of the class that was detected."""
     doubt: Doubt | None = None
     colours: Mapping[str, float] | None = None
-    """The probability of each basic colour, where a source has looked."""
+    """The probability that it can be called each basic colour. None until a source has judged that."""
+    kind: float | None = 1.0
+    """That it is of the noun's kind, as a man among detected people is. None if that is unjudged."""
+    id: str = ""
+
+    def __post_init__(self) -> None:
+        if not 0 <= self.probability <= 1:
+            raise ValueError(f"a score of {self.probability} is not a probability")
+        if not all(map(math.isfinite, self.box)) or min(self.box.width, self.box.height) < 0:
+            raise ValueError(f"{tuple(self.box)} is not a box")
 
 
 @dataclass(frozen=True)
 class Detections:
-    """All instances of one noun, by a source that can locate it."""
+    """All instances of one noun. Every detector's output becomes this."""
 
     instances: tuple[Instance, ...]
     """Likeliest first."""
-    missed: float = 0.0
-    """How many further instances the source is expected to have overlooked."""
-    counted_as: str | None = None
-    """The wider class that was really counted, such as `person` for `man`."""
-    partial: bool = False
-    """The source knows only some kinds of the noun, such as sports balls among balls."""
+    chances: tuple[float, ...] = ()
+    """The count distribution: that just the first 0, 1, 2... instances are real. It runs on past the last
+    instance where some may have been overlooked. By default the instances are taken as independent."""
+    provisional: bool = False
+    """A further local model has yet to be asked, so only a very clear case is decided."""
+    countable: bool = True
+    """False for a thing without edges, such as a forest, which is there or not."""
+
+    def __post_init__(self) -> None:
+        if not self.chances:
+            object.__setattr__(self, "chances", count_chances(i.probability for i in self.instances))
+        if not (min(self.chances) >= 0 and math.isclose(sum(self.chances), 1, abs_tol=1e-4)):
+            raise ValueError("the chances of the counts do not add up to 1")
+
+    @property
+    def present(self) -> float:
+        """The probability that there is at least one."""
+        return 1 - self.chances[0]
+
+    @property
+    def likeliest(self) -> int:
+        """The likeliest count, with presence decided first."""
+        return 0 if self.present < 0.5 else 1 + int(np.argmax(self.chances[1:]))
+
+    def keeping(self, matches: Sequence[float]) -> Detections:
+        """Only those that match a description, given the probability that each instance does."""
+        overlooked = float(np.mean(matches[: max(self.likeliest, 1)])) if matches else 0.5
+        chances, kept = np.zeros(len(self.chances)), np.ones(1)
+        for count, chance in enumerate(self.chances):
+            chances[: count + 1] += chance * kept
+            match = matches[count] if count < len(matches) else overlooked
+            kept = np.convolve(kept, [1 - match, match])
+        instances = [
+            replace(i, probability=i.probability * match)
+            for i, match in zip(self.instances, matches, strict=True)
+        ]
+        return replace(self, instances=likeliest_first(instances), chances=tuple(chances.tolist()))
+
+
+def likeliest_first(instances: Iterable[Instance]) -> tuple[Instance, ...]:
+    return tuple(sorted(instances, key=lambda instance: -instance.probability))
+
+
+def count_chances(probabilities: Iterable[float], missed: float = 0.0) -> tuple[float, ...]:
+    """The count distribution of independent instances, plus a geometric number with mean `missed`."""
+    chances = (missed / (1 + missed)) ** np.arange(8 + 10 * int(missed) if missed else 1)
+    for probability in probabilities:
+        chances = np.convolve(chances, [1 - probability, probability])
+    return tuple((chances / chances.sum()).tolist())
+
+
+def looping(boxes: Sequence[Box], picture: Box) -> bool:
+    """Whether boxes, in the order that a model gave them, are a pattern and no observation."""
+    if any(times >= _LOOP_REPEATS for times in Counter(boxes).values()):
+        return True
+    slack = _STEP_SLACK * max(picture.width, picture.height)
+    steps = [np.subtract(b, a) for a, b in pairwise(boxes)]
+    run = 2
+    for (step, following), box in zip(pairwise(steps), boxes[2:], strict=True):
+        run = run + 1 if np.abs(step - following).max() <= slack else 2
+        off_picture = box.share_within(picture.grown(_EDGE_SLACK)) < 0.99
+        if run >= (_LOOP_STEPS_OFF_PICTURE if off_picture else _LOOP_STEPS):
+            return True
+    return False
 
 
 @dataclass(frozen=True)
 class Where:
-    """Where is each instance of `noun`? Answered by a `Detections`."""
+    """Where is each instance of `noun`? Answered by its `Detections`."""
 
     noun: str
 
 
 @dataclass(frozen=True)
-class Whereabouts:
-    """If there is a `noun`, where is it most likely to be? Answered by guesses, which count nothing."""
+class HowMany:
+    """How many of `noun` are there? Asked beside `Where`, unless all that matters is whether there is one."""
 
     noun: str
 
@@ -69,21 +154,6 @@ class Whereabouts:
 @dataclass(frozen=True)
 class WhatColour:
     """What colour is each instance of `noun`? Answered in its `Detections`."""
-
-    noun: str
-
-
-@dataclass(frozen=True)
-class IsThere:
-    """Is there at least one `noun`, in `colour` if that is given?"""
-
-    noun: str
-    colour: str | None = None
-
-
-@dataclass(frozen=True)
-class AreSeveral:
-    """Given that there is a `noun`, is there more than one?"""
 
     noun: str
 
@@ -97,21 +167,18 @@ class Holds:
     target: str
 
 
-YesOrNo = IsThere | AreSeveral | Holds
-Question = Where | Whereabouts | WhatColour | YesOrNo
+Question = Where | HowMany | WhatColour | Holds
 
 
 @dataclass(frozen=True)
 class Evidence:
-    """The answers so far. A noun without a census is unknown, which is not the same as absent."""
+    """The answers so far. A noun without detections is unknown, which is not the same as absent."""
 
-    censuses: Mapping[str, Detections] = field(default_factory=dict)
-    beliefs: Mapping[YesOrNo, float] = field(default_factory=dict)
-    """The calibrated probability of yes."""
+    detections: Mapping[str, Detections] = field(default_factory=dict)
+    beliefs: Mapping[Holds, float] = field(default_factory=dict)
+    """The probability of yes, where a hosted model has described the relation."""
     models: tuple[str, ...] = ()
     model_fallback: bool | None = None
-    guesses: Mapping[str, tuple[Instance, ...]] = field(default_factory=dict)
-    """Rival places for one instance of a noun, whose probabilities add up to 1."""
     holding: Mapping[Holds, int] = field(default_factory=dict)
     """For how many subjects a relation holds, where a source has said so of each."""
 
@@ -119,10 +186,9 @@ class Evidence:
         """This evidence, with a later source's answers taking the place of earlier ones."""
         fallbacks = [e.model_fallback for e in (self, newer) if e.model_fallback is not None]
         return Evidence(
-            {**self.censuses, **newer.censuses},
+            {**self.detections, **newer.detections},
             {**self.beliefs, **newer.beliefs},
             tuple(dict.fromkeys(self.models + newer.models)),
             any(fallbacks) if fallbacks else None,
-            {**self.guesses, **newer.guesses},
             {**self.holding, **newer.holding},
         )

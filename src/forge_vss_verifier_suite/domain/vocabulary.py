@@ -1,11 +1,11 @@
 """Everyday words for COCO's 80 classes."""
 
 
-def _words(text: str) -> tuple[str, ...]:
+def words(text: str) -> tuple[str, ...]:
     return tuple(word.strip() for word in text.split(","))
 
 
-COCO_CLASSES = _words("""
+COCO_CLASSES = words("""
     person, bicycle, car, motorcycle, airplane, bus, train, truck, boat, traffic light, fire hydrant,
     stop sign, parking meter, bench, bird, cat, dog, horse, sheep, cow, elephant, bear, zebra, giraffe,
     backpack, umbrella, handbag, tie, suitcase, frisbee, skis, snowboard, sports ball, kite, baseball bat,
@@ -88,7 +88,7 @@ _KINDS = {
     "clock": "alarm clock, wall clock",
 }
 
-NARROWER = {kind: noun for noun, kinds in _KINDS.items() for kind in _words(kinds)}
+NARROWER = {kind: noun for noun, kinds in _KINDS.items() for kind in words(kinds)}
 """A noun to the wider class that a COCO detector sees in it."""
 
 WIDER = {
@@ -125,12 +125,12 @@ _ALIKE = (
     "bear, teddy bear",
 )
 NEIGHBOURS = {
-    name: tuple(o for group in map(_words, _ALIKE) if name in group for o in group if o != name)
+    name: tuple(o for group in map(words, _ALIKE) if name in group for o in group if o != name)
     for name in COCO_CLASSES
 }
 """A class to those that detectors and people confuse with it."""
 
-EASILY_MISSED = _words("""
+EASILY_MISSED = words("""
     bicycle, car, truck, boat, traffic light, bench, backpack, handbag, tie, skis, bottle, wine glass, cup,
     fork, knife, spoon, bowl, banana, apple, sandwich, orange, broccoli, carrot, chair, couch, potted plant,
     dining table, remote, cell phone, oven, toaster, sink, book, vase, scissors, hair drier, toothbrush
@@ -138,22 +138,23 @@ EASILY_MISSED = _words("""
 """Classes that are often small, hidden or part of the background."""
 
 NAMES = {noun: noun for noun in (*COCO_CLASSES, *_SYNONYMS, *NARROWER, *WIDER)} | {
-    word: noun for noun, words in _SYNONYMS.items() for word in _words(words)
+    word: noun for noun, others in _SYNONYMS.items() for word in words(others)
 }
 """Each known word to the noun that stands for it."""
 NAMES["glasses"] = "glasses"  # As often spectacles.
 
 AWKWARD_PLURALS = {
-    **{word: word for word in _words("lens, canvas, gas, atlas, police, slice, pants, jeans, shorts")},
+    **{word: word for word in words("lens, canvas, gas, atlas, police, slice, pants, jeans, shorts")},
+    **{word: word for word in words("ramen, specimen, abdomen, omen")},
     **{
         f"{word}s": word
-        for word in _words("glove, olive, cave, wave, dove, stove, hive, beehive, sleeve, grave")
+        for word in words("glove, olive, cave, wave, dove, stove, hive, beehive, sleeve, grave")
     },
     **{
         f"{word}s": word
-        for word in _words("pie, cookie, brownie, zombie, hoodie, beanie, smoothie, magpie, tie")
+        for word in words("pie, cookie, brownie, zombie, hoodie, beanie, smoothie, magpie, tie")
     },
-    **{f"{word[:-1]}ves": word for word in _words("leaf, loaf, hoof, thief")},
+    **{f"{word[:-1]}ves": word for word in words("leaf, loaf, hoof, thief")},
     **{
         "geese": "goose",
         "teeth": "tooth",
@@ -168,16 +169,19 @@ AWKWARD_PLURALS = {
 }
 """Words that the inflector gets wrong, to their singulars."""
 
-COLOURFUL_NAMES = _words("""
+COLOURFUL_NAMES = words("""
     red panda, red fox, red carpet, red onion, blue jay, blue whale, blue cheese, black bear, black hole,
     black pepper, black widow, white house, white shark, white wine, red wine, green bean, green onion,
     green tea, orange juice, orange tree, orange slice, orange peel, grey wolf, gray wolf, yellow jacket
 """)
 """Names that start with a colour and assert none."""
 
-SETTINGS = _words("""
-    room, house, home, building, kitchen, bedroom, bathroom, living room, office, restaurant, cafe, store,
-    shop, studio, library, classroom, garden, park, forest, field, city, street, road, beach, desert, water,
-    sea, ocean, sky, air, space, snow, grass, ground, floor
+PLACES = words("""
+    room, kitchen, bedroom, bathroom, living room, office, restaurant, cafe, tavern, store, shop, market,
+    studio, library, classroom, laboratory, workshop, factory, hallway, interior, stadium, airport, station,
+    garden, park, forest, jungle, swamp, field, meadow, prairie, farm, countryside, landscape, valley, canyon,
+    cave, desert, city, cityscape, skyline, town, village, street, alley, road, highway, path, harbor, beach,
+    coast, shore, water, sea, ocean, lake, river, pond, underwater, sky, sunset, sunrise, night, aurora, fog,
+    rain, air, space, snow, sand, grass, lawn, ground, floor
 """)
-"""Places that a picture can be taken in without showing them."""
+"""Scenes, and stretches of ground, water or sky."""

@@ -28,7 +28,7 @@ class Sources:
     backend: Backend
     networks: Networks
     detector: Detector | None = None
-    """The caller's own, in place of the built-in DETR."""
+    """The caller's own. It takes the place of DETR for the nouns that it knows."""
     ladder: Ladder | None = None
     """None under the local backend."""
 

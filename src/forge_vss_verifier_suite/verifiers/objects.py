@@ -2,23 +2,27 @@
 
 from __future__ import annotations
 
-import logging
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
+from typing import NamedTuple
 
-from ..checks.objects.counts import check_counts
+from ..checks.objects.counts import check_count
 from ..checks.objects.relations import check_relation
 from ..domain.assertions import CountClaim, RelationClaim
-from ..domain.errors import SourceError
-from ..domain.objects import Evidence
+from ..domain.objects import Detections, Evidence, Question
 from ..domain.outcomes import Findings, Outcome
 from ..domain.results import ObjectRecord, ViolationType
-from ..observe.objects.sources import sources_of
+from ..observe.objects.sources import Source, sources_of
 from ..observe.scene import Scene
-
-logger = logging.getLogger(__name__)
+from .escalation import escalate, explained
 
 _REPORTED_FROM = 0.2
+
+
+class _Round(NamedTuple):
+    evidence: Evidence
+    outcomes: list[Outcome]
 
 
 def verify_objects(
@@ -28,43 +32,51 @@ def verify_objects(
     *,
     unmet: ViolationType = "containment_violation",
 ) -> Findings:
-    def check(evidence: Evidence) -> list[Outcome]:
-        size = scene.picture.size
-        return check_counts(counts, evidence, size) + [
-            check_relation(r, evidence, size, unmet) for r in relations
-        ]
+    """Advisory claims make no model run, unless there are no others."""
+    size, advisory = scene.picture.size, [c.advisory for c in counts] + [r.advisory for r in relations]
+    optional = [each and not all(advisory) for each in advisory]
+    # Ids are unique in a suite's result, where the perspective verifier lists objects too.
+    prefix = "" if unmet == "containment_violation" else "depth:"
 
-    evidence, failure = Evidence(), None
-    outcomes = check(evidence)
-    for position, source in enumerate(sources_of(scene)):
-        undecided = [outcome for outcome in outcomes if outcome.check["verdict"] == "HOLD"]
-        questions = list(dict.fromkeys(question for outcome in undecided for question in outcome.questions))
-        if not questions:
-            break
-        try:
-            evidence = evidence.updated(source(scene, questions, evidence))
-        except SourceError as error:
-            if position == 0:
-                raise
-            logger.warning("a further source gave no answer: %s", error)
-            failure = error
-        outcomes = check(evidence)
-    if failure and not evidence.models:
+    def checked(evidence: Evidence) -> _Round:
+        named = {noun: _with_ids(prefix + noun, found) for noun, found in evidence.detections.items()}
+        evidence = replace(evidence, detections=named)
+        of_counts = [check_count(claim, evidence, size) for claim in counts]
+        return _Round(evidence, of_counts + [check_relation(r, evidence, size, unmet) for r in relations])
+
+    def needed(last: _Round) -> list[Question]:
+        required = (outcome for outcome, skip in zip(last.outcomes, optional, strict=True) if not skip)
+        return [q for outcome in required if outcome.check["verdict"] == "HOLD" for q in outcome.questions]
+
+    def ask(source: Source, last: _Round) -> _Round:
+        welcome = [
+            q for o, wanted in zip(last.outcomes, optional, strict=True) if wanted for q in o.questions
+        ]
+        answers = source(needed(last), welcome)
+        return checked(last.evidence.updated(answers)) if answers.models else last
+
+    known = checked(Evidence())
+    essential, further = sources_of(scene, needed(known))
+    for source in essential:
+        known = ask(source, known)
+    (evidence, outcomes), failure = escalate(known, [partial(ask, source) for source in further], needed)
+    # A model that has yet to be fetched leaves its checks on HOLD. One that broke leaves nothing to report.
+    if failure and not evidence.models and failure.reason != "weights_missing":
         raise failure
 
+    used = {name for outcome in outcomes for name in outcome.check.get("instances", ())}
     objects = [
-        ObjectRecord(label=noun, xyxy=instance.box.to_json(), score=round(instance.probability, 3))
-        for noun, census in evidence.censuses.items()
-        for instance in census.instances
-        if instance.probability >= _REPORTED_FROM
+        ObjectRecord(id=each.id, label=noun, xyxy=each.box.to_json(), score=round(score, 3))
+        for noun, found in evidence.detections.items()
+        for each in found.instances
+        if (score := each.probability * (each.kind or 1)) >= _REPORTED_FROM or each.id in used
     ]
-    explained = [_blaming(outcome, failure) for outcome in outcomes]
-    return Findings(explained, {"objects": objects}, evidence.models, evidence.model_fallback)
+    outcomes = [explained(outcome, failure) for outcome in outcomes]
+    return Findings(outcomes, {"objects": objects}, evidence.models, evidence.model_fallback)
 
 
-def _blaming(outcome: Outcome, failure: SourceError | None) -> Outcome:
-    """An undecided check says so when a source that might have settled it broke."""
-    if failure is None or outcome.check["verdict"] != "HOLD":
-        return outcome
-    message = f"{outcome.check['message']} A further model gave no answer: {failure.message}"
-    return replace(outcome, check={**outcome.check, "reason": failure.reason, "message": message})
+def _with_ids(name: str, found: Detections) -> Detections:
+    stem = name.replace(" ", "_")
+    return replace(
+        found, instances=tuple(replace(i, id=f"{stem}_{n}") for n, i in enumerate(found.instances, 1))
+    )

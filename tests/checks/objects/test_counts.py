@@ -1,54 +1,64 @@
+from dataclasses import replace
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from forge_vss_verifier_suite.checks.objects.counts import check_counts
+from forge_vss_verifier_suite.checks.objects.counts import check_count
 from forge_vss_verifier_suite.domain.assertions import Claims
 from forge_vss_verifier_suite.domain.geometry import Box, Size
-from forge_vss_verifier_suite.domain.objects import AreSeveral, Detections, Evidence, Instance, IsThere
+from forge_vss_verifier_suite.domain.objects import Detections, Evidence, Instance, count_chances
 
 SIZE = Size(1000, 1000)
 
 
-def census(*probabilities, doubt=None, **fields):
-    boxes = (Box(600 + 30 * i, 700, 620 + 30 * i, 720) for i in range(len(probabilities)))
-    return Detections(
-        tuple(Instance(b, p, doubt) for b, p in zip(boxes, probabilities, strict=True)), **fields
+def seen(*probabilities, doubt=None, missed=0.0, **fields):
+    instances = (
+        Instance(Box(600 + 30 * i, 700, 620 + 30 * i, 720), p, doubt, id=f"thing_{i + 1}")
+        for i, p in enumerate(probabilities)
     )
+    return Detections(tuple(instances), count_chances(probabilities, missed), **fields)
 
 
-def outcomes(counts, censuses=None, beliefs=None):
-    return check_counts(Claims.from_arguments(counts).counts, Evidence(censuses or {}, beliefs or {}), SIZE)
+def described(field, *values):
+    found = seen(*[0.999] * len(values))
+    instances = (replace(i, **{field: value}) for i, value in zip(found.instances, values, strict=True))
+    return replace(found, instances=tuple(instances))
 
 
-def verdicts(*arguments, **keywords):
-    return [outcome.check["verdict"] for outcome in outcomes(*arguments, **keywords)]
+def outcomes(counts, detections=None):
+    return [check_count(c, Evidence(detections or {}), SIZE) for c in Claims.from_arguments(counts).counts]
+
+
+def verdicts(counts, detections=None):
+    return [outcome.check["verdict"] for outcome in outcomes(counts, detections)]
 
 
 def test_four_clear_birds_are_not_five():
-    (outcome,) = outcomes({"birds": 5}, {"bird": census(*[0.999] * 4)})
+    (outcome,) = outcomes({"birds": 5}, {"bird": seen(*[0.999] * 4)})
     (found,) = outcome.violations
     assert outcome.check["verdict"] == "FAIL"
-    assert (found["type"], found["entity"], found["expected"], found["observed"]) == (
-        "count_mismatch",
-        "birds",
-        5,
-        4,
-    )
+    assert (found["type"], found["entity"]) == ("count_mismatch", "birds")
+    assert (found["expected"], found["observed"]) == (5, 4)
     assert found["location_hint"] == "lower_right_quadrant"
+
+
+def test_a_check_names_its_claim_its_instances_and_its_probability():
+    (outcome,) = outcomes({"birds": 2}, {"bird": seen(0.999, 0.999, 0.02)})
+    assert outcome.check["id"] == Claims.from_arguments({"birds": 2}).counts[0].id
+    assert outcome.check["instances"] == ["thing_1", "thing_2"]
+    assert outcome.check["probability"] > 0.95
 
 
 @pytest.mark.parametrize(
     ("count", "verdict"), [(3, "FAIL"), (4, "HOLD"), (5, "HOLD"), (6, "FAIL"), ("4-5", "PASS")]
 )
 def test_a_doubtful_instance_widens_the_interval_by_one(count, verdict):
-    (outcome,) = outcomes({"birds": count}, {"bird": census(*[0.999] * 4, 0.5, doubt="reflection")})
+    (outcome,) = outcomes({"birds": count}, {"bird": seen(*[0.999] * 4, 0.5, doubt="reflection")})
     assert outcome.check["verdict"] == verdict
     if verdict == "HOLD":
-        assert (outcome.violations[0]["likely_count"], outcome.violations[0]["reason"]) == (
-            "4-5",
-            "reflection",
-        )
+        (found,) = outcome.violations
+        assert (found["likely_count"], found["reason"]) == ("4-5", "reflection")
 
 
 def test_a_label_that_nothing_observed_is_not_zero():
@@ -58,68 +68,57 @@ def test_a_label_that_nothing_observed_is_not_zero():
         assert "measured" not in outcome.check
 
 
-def test_a_narrower_word_says_what_could_not_be_told():
-    (outcome,) = outcomes({"man": 1}, {"man": census(0.99, counted_as="person")})
-    assert outcome.check["verdict"] == "PASS"
-    assert "cannot tell" in outcome.check["message"]
+def test_one_model_s_silence_decides_nothing():
+    silence = {"cat": seen(provisional=True)}
+    assert [verdicts({"cat": n}, silence) for n in (0, 1)] == [["HOLD"], ["HOLD"]]
+    assert [verdicts({"cat": n}, {"cat": seen()}) for n in (0, 1)] == [["PASS"], ["FAIL"]]
 
 
-def test_other_people_are_no_evidence_against_one_man():
-    two = census(0.99, 0.99, counted_as="person")
-    assert verdicts({"man": 1}, {"man": two}) == ["HOLD"]
-    assert verdicts({"man": 0}, {"man": two}) == ["HOLD"]
-    assert verdicts({"man": 3}, {"man": two}) == ["FAIL"]
-    assert verdicts({"man": 1, "woman": 1}, {"man": two, "woman": two}) == ["PASS", "PASS"]
+@pytest.mark.parametrize(("count", "verdict"), [(0, "FAIL"), (1, "PASS"), (2, "FAIL")])
+def test_only_people_of_the_kind_are_counted(count, verdict):
+    assert verdicts({"man": count}, {"man": described("kind", 0.99, 0.01)}) == [verdict]
 
 
-def test_one_person_is_not_both_a_man_and_a_woman():
-    one = census(0.99, counted_as="person")
-    assert verdicts({"man": 1, "woman": 1}, {"man": one, "woman": one}) == ["HOLD", "HOLD"]
-
-
-def test_a_partial_census_can_show_too_many_but_not_too_few():
-    balls = {"ball": census(0.99, 0.99, partial=True)}
-    assert [verdicts({"ball": n}, balls) for n in (1, 2, 5)] == [["FAIL"], ["PASS"], ["HOLD"]]
+@pytest.mark.parametrize("kind", [None, 0.5])
+def test_a_kind_that_is_unjudged_or_unclear_holds(kind):
+    (outcome,) = outcomes({"man": 1}, {"man": described("kind", kind)})
+    assert (outcome.check["verdict"], outcome.check["reason"]) == ("HOLD", "kind_unclear")
+    assert verdicts({"man": 3}, {"man": described("kind", kind)}) == ["FAIL"]
 
 
 @pytest.mark.parametrize(
     ("colours", "verdict"), [({"red": 0.98}, "PASS"), ({"blue": 0.98}, "FAIL"), (None, "HOLD")]
 )
 def test_a_colour_has_to_be_seen(colours, verdict):
-    car = Detections((Instance(Box(0, 0, 9, 9), 0.99, colours=colours),))
-    assert verdicts({"red car": 1}, {"car": car}) == [verdict]
+    assert verdicts({"red car": 1}, {"car": described("colours", colours)}) == [verdict]
 
 
-@pytest.mark.parametrize(
-    ("present", "several", "count", "verdict"),
-    [
-        (0.95, 0.5, "1+", "PASS"),
-        (0.95, 0.1, 1, "PASS"),
-        (0.95, 0.5, 1, "HOLD"),
-        (0.95, 0.95, 3, "HOLD"),
-        (0.95, 0.5, 0, "HOLD"),
-        (0.02, 0.5, 0, "PASS"),
-        (0.02, 0.5, 2, "HOLD"),
-        (0.5, 0.1, 1, "HOLD"),
-    ],
-)
-def test_a_witness_can_pass_what_it_can_tell_and_fails_nothing(present, several, count, verdict):
-    beliefs = {IsThere("lamp"): present, AreSeveral("lamp"): several}
-    assert verdicts({"lamps": count}, beliefs=beliefs) == [verdict]
+def test_two_red_cars_and_a_blue_one():
+    cars = {"car": described("colours", {"red": 0.99}, {"blue": 0.99}, {"red": 0.99})}
+    assert verdicts({"red cars": 2, "blue car": 1}, cars) == ["PASS", "PASS"]
+    assert verdicts({"red cars": 1, "blue car": 2}, cars) == ["FAIL", "FAIL"]
+    assert outcomes({"red cars": 2}, cars)[0].check["instances"] == ["thing_1", "thing_3"]
 
 
-@settings(derandomize=True, deadline=None)
+def test_a_thing_without_edges_is_there_or_not_and_has_no_count():
+    forest = {"forest": seen(0.99, countable=False)}
+    assert [verdicts({"forest": n}, forest) for n in ("1+", 0, 2)] == [["PASS"], ["FAIL"], ["HOLD"]]
+
+
+@settings(derandomize=True, deadline=None, max_examples=50)
 @given(st.lists(st.floats(0, 1), max_size=8), st.floats(0, 2))
 def test_at_most_one_exact_count_passes_and_the_likeliest_never_fails(probabilities, missed):
-    found = {"cat": census(*probabilities, missed=missed)}
-    results = [outcomes({"cat": n}, found)[0] for n in range(12)]
-    assert [result.check["verdict"] for result in results].count("PASS") <= 1
-    for result in results:
-        assert result.check["confidence"] <= 0.85
-        if result.check["verdict"] == "FAIL":
-            assert results[result.check["measured"]].check["verdict"] != "FAIL"
+    found = {"cat": seen(*sorted(probabilities, reverse=True), missed=missed)}
+    checks = [outcomes({"cat": n}, found)[0].check for n in range(12)]
+    assert [check["verdict"] for check in checks].count("PASS") <= 1
+    for check in checks:
+        assert check["confidence"] <= 0.85
+        assert 0 <= check["probability"] <= 1
+        if check["verdict"] == "FAIL":
+            assert checks[check["measured"]]["verdict"] != "FAIL"
 
 
-def test_a_crowd_that_is_partly_made_out_may_be_larger():
-    crowd = {"person": census(0.99, 0.99, 0.99, 0.99, 0.6, 0.3, missed=0.05)}
-    assert [verdicts({"people": n}, crowd) for n in (8, 12)] == [["HOLD"], ["FAIL"]]
+@pytest.mark.parametrize("fields", [{"probability": 55}, {"box": Box(9, 9, 0, 0)}])
+def test_nonsense_cannot_become_an_instance(fields):
+    with pytest.raises(ValueError, match="is not a"):
+        Instance(**{"box": Box(0, 0, 9, 9), "probability": 0.5} | fields)

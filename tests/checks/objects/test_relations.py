@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from forge_vss_verifier_suite.checks.objects.relations import check_relation
 from forge_vss_verifier_suite.domain.assertions import Claims, Relation
 from forge_vss_verifier_suite.domain.geometry import Box, Size
-from forge_vss_verifier_suite.domain.objects import Detections, Evidence, Holds, Instance, IsThere
+from forge_vss_verifier_suite.domain.objects import Detections, Evidence, Holds, Instance
 
 BOWL = Box(400, 400, 700, 600)
 WITHIN, ON_TOP = Box(500, 430, 580, 510), Box(500, 330, 580, 410)
@@ -18,13 +18,13 @@ HIGH, LOW = Box(500, 50, 580, 130), Box(500, 700, 580, 780)
 
 def check(relation, apples, bowls=(BOWL,), belief=None, *, count=1, evidence=None, **changes):
     (claim,) = Claims.from_arguments({"apple": count}, {"apple": f"{relation}_bowl"}).relations
-    censuses = {
+    found = {
         noun: Detections(tuple(Instance(box, 0.999) for box in boxes))
         for noun, boxes in (("apple", apples), ("bowl", bowls))
         if boxes is not None
     }
     beliefs = {} if belief is None else {Holds("apple", claim.relation, "bowl"): belief}
-    known = Evidence(censuses, beliefs).updated(evidence or Evidence())
+    known = Evidence(found, beliefs).updated(evidence or Evidence())
     return check_relation(replace(claim, **changes), known, Size(1000, 1000), "containment_violation")
 
 
@@ -50,15 +50,19 @@ def test_boxes_settle_relations_of_layout(relation, true, false):
 
 
 def test_a_box_within_a_box_is_necessary_for_inside_and_not_sufficient():
-    assert [verdict("inside", [WITHIN], belief=b) for b in (None, 0.9, 0.02)] == ["HOLD", "PASS", "FAIL"]
+    at_the_rim = Box(410, 520, 490, 600)
+    assert [verdict("inside", [box]) for box in (WITHIN, LEFT)] == ["PASS", "FAIL"]
+    assert verdict("inside", [at_the_rim]) != "PASS"
+
+
+def test_a_hosted_model_s_word_is_weighed_with_the_boxes():
+    assert verdict("inside", [WITHIN], belief=0.02) == "FAIL"
     assert verdict("inside", [LEFT], belief=0.98) == "FAIL"
-    assert verdict("inside", [WITHIN] * 6) == "HOLD"
 
 
-def test_depth_needs_a_witness_to_pass():
+def test_what_stands_lower_is_nearer():
     near = Box(500, 560, 600, 680)
-    assert [verdict("in_front_of", [near], belief=b) for b in (None, 0.8)] == ["HOLD", "PASS"]
-    assert verdict("behind", [near]) == "FAIL"
+    assert (verdict("in_front_of", [near]), verdict("behind", [near])) == ("PASS", "FAIL")
 
 
 def test_as_many_subjects_as_are_counted_must_hold():
@@ -76,15 +80,9 @@ def test_a_target_that_nothing_could_look_for_holds_with_no_violation():
     assert (outcome.check["verdict"], outcome.violations) == ("HOLD", ())
 
 
-@pytest.mark.parametrize(("place", "expected"), [(WITHIN, "PASS"), (LEFT, "FAIL")])
-def test_a_guessed_place_stands_in_for_a_missing_box(place, expected):
-    witness = Evidence(beliefs={IsThere("bowl"): 0.97}, guesses={"bowl": (Instance(BOWL, 1.0),)})
-    assert verdict("inside", [place], None, 0.5, evidence=witness) == expected
-
-
-def test_a_model_s_word_alone_fails_nothing():
-    witness = Evidence(beliefs={IsThere("bowl"): 0.97, IsThere("apple"): 0.97})
-    assert [verdict("inside", None, None, b, evidence=witness) for b in (0.95, 0.02)] == ["PASS", "HOLD"]
+def test_one_model_s_silence_fails_no_relation():
+    silence = Evidence({"bowl": Detections((), provisional=True)})
+    assert verdict("left_of", [LEFT], evidence=silence) == "HOLD"
 
 
 def test_an_unmet_warning_is_soft_and_never_adds_up():

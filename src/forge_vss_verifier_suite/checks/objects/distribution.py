@@ -1,94 +1,108 @@
-"""From uncertain instances to the probability of each count. Shared by the count and relation checks."""
+"""From a count distribution to the probability that a claim is true. Shared by counts and relations."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from typing import Literal
 
 import numpy as np
 
 from ...domain.assertions import CountRange
 from ...domain.labels import Label
-from ...domain.objects import Detections, Evidence, Instance, IsThere
-from ...domain.outcomes import Outcome, failed, held
-from ...domain.results import CheckFields, Violation
+from ...domain.objects import CLEARLY_PRESENT, Detections, HowMany, Instance, Question, WhatColour, Where
+from ...domain.outcomes import Outcome, failed, held, unchecked
+from ...domain.results import CONFIDENCE_CAP, CheckFields, Violation
 
-SURE = 0.8
-"""The probability from which a yes-or-no answer is taken as given."""
-_FURTHER_OUT = 0.15
-"""How much rarer a false claim is for each further step from the truth."""
+SOME = CountRange(1, None)
+
+# A false FAIL throws a picture away, so failing takes longer odds than passing. A single model has to
+# be surer still, or the next is asked.
+PASS_FROM, FAIL_BELOW = 0.71, 0.13
+_PROVISIONAL_PASS_FROM, _PROVISIONAL_FAIL_BELOW = 0.85, 0.04
+_ONE_OUT = 0.425
+"""The share of false claims that are one too many, and of those that are one too few."""
+_FURTHER_OUT, _FAR_OUT = 0.5, 0.25
+"""How much rarer a false claim is for each further step from the truth, and at most in all."""
+_CLEAR_MATCH = 0.8
+
+
+def credence(found: Detections, claimed: CountRange) -> float:
+    """The probability that a claim is true, if half of all claims are and false ones are mostly one out.
+
+    Presence is decided first. A count that is one of many likely ones is neither believed nor ruled out.
+    """
+    chances, counts = np.array(found.chances[1:]), np.arange(1, len(found.chances))
+    distance = np.maximum(claimed.low - counts, 0 if claimed.high is None else counts - claimed.high)
+    slips = (distance > 0) * _ONE_OUT * np.maximum(_FURTHER_OUT ** (distance.clip(1, 50) - 1), _FAR_OUT)
+    true = float(chances[distance <= 0].sum())
+    given_presence = true and true / (true + float(slips @ chances))
+    return min(found.chances[0] * (claimed.low == 0) + found.present * given_presence, 1.0)
 
 
 @dataclass(frozen=True)
-class CountDistribution:
-    chances: tuple[float, ...]
-    """Of there being 0, 1, 2 and so on."""
+class Matches:
+    """The instances of a noun that have a label's kind and colour."""
+
+    likely: Detections
+    extremes: tuple[Detections, ...]
+    """Where a kind or colour is unjudged: if none of those instances match, and if all do."""
 
     @classmethod
-    def of(cls, probabilities: Iterable[float], missed: float = 0.0) -> CountDistribution:
-        """Independent instances, and a geometric number of overlooked ones with mean `missed`."""
-        chances = (missed / (1 + missed)) ** np.arange(8 + 10 * int(missed))
-        for probability in probabilities:
-            chances = np.convolve(chances, [1 - probability, probability])
-        return cls(tuple((chances / chances.sum()).tolist()))
+    def of(cls, label: Label, found: Detections) -> Matches:
+        def match(instance: Instance, unjudged: float) -> float:
+            kind = unjudged if instance.kind is None else instance.kind
+            if label.colour is None:
+                return kind
+            return kind * (unjudged if instance.colours is None else instance.colours.get(label.colour, 0.0))
 
-    @property
-    def likeliest(self) -> int:
-        return int(np.argmax(self.chances))
+        def with_doubt(instance: Instance) -> Instance:
+            if not 1 - _CLEAR_MATCH < match(instance, 0.5) < _CLEAR_MATCH:
+                return instance
+            kind_is_clear = (instance.kind or 0) >= _CLEAR_MATCH
+            return replace(instance, doubt="colour_unclear" if kind_is_clear else "kind_unclear")
 
-    def chance(self, counts: CountRange) -> float:
-        return sum(chance for k, chance in enumerate(self.chances) if k in counts)
+        found = replace(found, instances=tuple(map(with_doubt, found.instances)))
+        none, half, every = ([match(i, unjudged) for i in found.instances] for unjudged in (0, 0.5, 1))
+        if label.colour is None and all(each == 1 for each in none):
+            return cls(found, ())
+        return cls(found.keeping(half), () if none == every else (found.keeping(none), found.keeping(every)))
 
-    def credence(self, claimed: CountRange) -> float:
-        """The probability that a claim is true, if half of all claims are and false ones are mostly one out.
-
-        A count that is merely one of many likely ones is thus neither believed nor ruled out.
-        """
-        counts = np.arange(len(self.chances))
-        distance = np.maximum(claimed.low - counts, 0 if claimed.high is None else counts - claimed.high)
-        slips = (distance > 0) * _FURTHER_OUT ** (distance.clip(1, 50) - 1) * np.where(counts, 0.425, 0.85)
-        true = self.chance(claimed)
-        return true / (true + float(slips @ self.chances))
-
-    def plausible(self, least: float) -> CountRange:
-        """From the lowest to the highest exact count whose credence reaches `least`."""
-        counts = [k for k in range(len(self.chances)) if self.credence(CountRange(k, k)) >= least]
-        likely = [k for k in counts if self.chances[k] >= 0.05 * max(self.chances)]
-        return CountRange(min(likely, default=self.likeliest), max(likely, default=self.likeliest))
-
-
-def together(first: float, second: float) -> float:
-    """Two independent probabilities of one thing, as one."""
-    return first * second / (first * second + (1 - first) * (1 - second))
-
-
-def census_of(label: Label, evidence: Evidence) -> Detections | None:
-    """The label's census. Where it has nothing clear, a witness can confirm its best box or set it aside."""
-    census, present = evidence.censuses.get(label.noun), evidence.beliefs.get(IsThere(label.noun))
-    best = census.instances[0].probability if census and census.instances else 0.0
-    # A witness overlooks small things, so its no takes nothing from a box.
-    if census is None or present is None or present < 0.6 or best >= SURE:
-        return census
-    if best < 0.4:
-        return None
-    confirmed = replace(census.instances[0], probability=together(best, present))
-    return replace(census, instances=(confirmed, *census.instances[1:]))
+    def verdict(self, claimed: CountRange, *, advisory: bool = False) -> Literal["PASS", "HOLD", "FAIL"]:
+        """For an advisory claim no further model will be asked."""
+        found = self.likely
+        chances = [credence(each, claimed) for each in (found, *self.extremes)]
+        strict = found.provisional and not advisory
+        # No single model's silence decides anything.
+        if (strict and found.present < CLEARLY_PRESENT) or (
+            found.provisional and not found.likeliest and claimed.low
+        ):
+            return "HOLD"
+        if not found.countable and found.likeliest and claimed.low > 1:
+            return "HOLD"
+        if found.likeliest in claimed:
+            return "PASS" if min(chances) >= (_PROVISIONAL_PASS_FROM if strict else PASS_FROM) else "HOLD"
+        return "FAIL" if max(chances) < (_PROVISIONAL_FAIL_BELOW if strict else FAIL_BELOW) else "HOLD"
 
 
-def instances_of(label: Label, census: Detections) -> list[Instance]:
-    """The census, likeliest first, with each probability that of also having the label's colour."""
-    if label.colour is None:
-        return list(census.instances)
-    coloured = []
-    for instance in census.instances:
-        match = 0.5 if instance.colours is None else instance.colours.get(label.colour, 0.0)
-        doubt = "colour_unclear" if 1 - SURE < match < SURE else instance.doubt
-        coloured.append(replace(instance, probability=instance.probability * match, doubt=doubt))
-    return sorted(coloured, key=lambda instance: -instance.probability)
+def questions_about(label: Label, claimed: CountRange = SOME) -> list[Question]:
+    counting = [] if claimed in (SOME, CountRange(0, 0)) else [HowMany(label.noun)]
+    return [Where(label.noun), *counting, *([WhatColour(label.noun)] if label.colour else [])]
 
 
-def unmet(kind: str, found: Violation, confidence: float, warn_only: bool, fields: CheckFields) -> Outcome:
-    """An assertion that is clearly untrue: hard, unless it was marked as a warning only."""
+def confidence(chance: float) -> float:
+    """Scaled to the cap and not cut at it, so that firmer verdicts still rank higher."""
+    return CONFIDENCE_CAP * max(chance, 1 - chance)
+
+
+def unobserved(kind: str, label: Label, advisory: bool, fields: CheckFields) -> Outcome:
+    """No model has looked for the label, or none gave a usable answer."""
+    why = "not looked for, as it is advisory" if advisory else "no model could look for it"
+    fields["reason"] = "not_looked_for" if advisory else "label_unknown"
+    return unchecked(kind, f"{label.text}: {why}.", **fields)
+
+
+def unmet(kind: str, found: Violation, chance: float, warn_only: bool, fields: CheckFields) -> Outcome:
+    """A claim that is clearly untrue: hard, unless it was marked as a warning only."""
     if warn_only:
-        return held(kind, [{**found, "severity": 0.3, "deviation": False}], confidence, **fields)
-    return failed(kind, [found], confidence, **fields)
+        return held(kind, [{**found, "severity": 0.3, "deviation": False}], confidence(chance), **fields)
+    return failed(kind, [found], confidence(chance), **fields)

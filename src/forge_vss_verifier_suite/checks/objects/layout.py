@@ -1,7 +1,7 @@
 """What two boxes say about a relation. Each rule gives the probability that it holds.
 
 Left, right, above and below follow from boxes. For the rest, boxes can rule a relation out but hardly prove
-it: a ball in front of a bowl lies within the bowl's box too. Those rules leave room for a witness.
+it: a ball in front of a bowl lies within the bowl's box too. So those rules stop short of certainty.
 """
 
 from __future__ import annotations
@@ -103,7 +103,15 @@ RULES: dict[Relation, Rule] = {
     "behind": _behind,
     "in_front_of": _in_front_of,
 }
-NEEDS_BOXES: frozenset[Relation] = frozenset({"above", "below", "left_of", "right_of"})
-"""A small vision-language model answers these no better than chance."""
-NEEDS_WITNESS: frozenset[Relation] = frozenset({"inside", "behind", "in_front_of"})
-"""Boxes alone never pass these."""
+WITHIN_SETTING: frozenset[Relation] = frozenset({"inside", "on", "supported_by", "in_front_of", "beside"})
+"""Said of a place, these mean only that the subject is there: on a beach, beside the sea."""
+
+
+def describe(subject: Box, target: Box) -> str:
+    """Where the subject lies from the target, in words."""
+    if subject.share_within(target) > 0.8:
+        return "within the outline of"
+    across, down = (s - t for s, t in zip(subject.centre, target.centre, strict=True))
+    if abs(across) > abs(down):
+        return "left of" if across < 0 else "right of"
+    return "above" if down < 0 else "below"

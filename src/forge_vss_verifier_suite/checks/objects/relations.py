@@ -1,175 +1,159 @@
-"""Asserted relations against boxes, a witness's belief, or both."""
+"""Claimed relations against boxes, and against a hosted model's description where there is one."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from itertools import chain
+from typing import NamedTuple
 
 from ...domain.assertions import CountRange, RelationClaim
 from ...domain.geometry import Box, Size, location_hint
-from ...domain.labels import Label
-from ...domain.objects import Evidence, Holds, Instance, IsThere, Question, WhatColour, Where, Whereabouts
-from ...domain.outcomes import Outcome, held, passed, unchecked, violation
+from ...domain.objects import Detections, Evidence, Holds, Instance
+from ...domain.outcomes import Outcome, held, passed, violation
 from ...domain.results import CheckFields, ViolationFields, ViolationType
-from ...domain.vocabulary import SETTINGS
-from .counts import WAY_OUT
-from .distribution import CountDistribution, census_of, instances_of, together, unmet
-from .layout import NEEDS_BOXES, NEEDS_WITNESS, RULES
+from ...domain.taxonomy import covered, is_place
+from .distribution import SOME, Matches, confidence, credence, questions_about, unmet, unobserved
+from .layout import RULES, WITHIN_SETTING, describe
 
-PASS_FROM = 0.7
-FAIL_BELOW = 0.25
-_CLEAR = 0.92
-"""The probability from which a box is taken to be the thing itself."""
-_GUESS_TRUST = 0.9
-_FAIL_BELOW_GUESSED = 0.35
-"""Guessed regions are loose and take in what lies beside the target, so a low fit means more."""
-
-# How unlikely a thing has to be to count as absent. A witness's milder no is often a matter of wording,
-# such as plate for a saucer.
-_BY_DETECTOR, _BY_WITNESS, _BY_BOTH = 0.03, 0.08, 0.3
+# Of the probability that the relation holds, given that both things are there.
+_PASS_FROM, _FAIL_BELOW = 0.65, 0.22
+_SAME_THING_IOU = 0.9
+_BESIDE_BELIEF = 0.75
+"""The most that boxes count for against a model that was asked about the relation itself."""
+_WORN, _WORN_FROM = 0.6, 0.7
+"""A person who is "in" something that lies within their own box may be wearing it."""
+_IN_SETTING = 0.9
+"""Whatever is seen in a picture of a forest is very likely in that forest."""
 
 
-@dataclass(frozen=True)
-class _End:
-    """What is known of the subject or the target."""
-
-    label: Label
-    instances: list[Instance] | None
-    """None where no source can locate it."""
-    present: float | None
-    absent: bool
-    missed: float = 0.0
-    guesses: tuple[Instance, ...] = ()
-
-    @classmethod
-    def of(cls, label: Label, evidence: Evidence, *, easily_missed: bool) -> _End:
-        census = census_of(label, evidence)
-        if census is None:
-            present = evidence.beliefs.get(IsThere(label.noun, label.colour))
-            absent = present is not None and present < _BY_WITNESS and label.noun not in SETTINGS
-            return cls(label, None, present, absent, guesses=evidence.guesses.get(label.noun, ()))
-        instances = instances_of(label, census)
-        present = (
-            1
-            - CountDistribution.of([instance.probability for instance in instances], census.missed).chances[0]
-        )
-        alone = present < _BY_DETECTOR and not (easily_missed and census.missed)
-        absent = alone or max(present, evidence.beliefs.get(IsThere(label.noun), 1.0)) < _BY_BOTH
-        return cls(label, instances, present, absent, census.missed)
-
-    def reaches(self, probability: float) -> bool:
-        return any(instance.probability >= probability for instance in self.instances or ())
+class _Pair(NamedTuple):
+    chance: float
+    subject: Instance
+    target: Instance
 
 
 def check_relation(claim: RelationClaim, evidence: Evidence, size: Size, unmet_as: ViolationType) -> Outcome:
-    witnessed = claim.relation not in NEEDS_BOXES
-    subject = _End.of(claim.subject, evidence, easily_missed=False)
-    # Detectors often miss what a thing is in or on.
-    target = _End.of(claim.target, evidence, easily_missed=witnessed and not claim.target.colour)
     holds = Holds(claim.subject.noun, claim.relation, claim.target.noun)
-    questions: list[Question] = [holds] if witnessed else []
-    for end, other in ((subject, target), (target, subject)):
-        noun, colour = end.label.noun, end.label.colour
-        questions += [Where(noun), *([WhatColour(noun)] if colour else [])]
-        if not end.reaches(_CLEAR):
-            questions.append(IsThere(noun, colour if end.instances is None else None))
-        if witnessed and other.reaches(0.5) and not end.reaches(0.5) and noun not in SETTINGS:
-            questions.append(Whereabouts(noun))
-    belief = evidence.beliefs.get(holds)
-    if belief is not None and 0 < evidence.holding.get(holds, 0) < claim.subjects:
-        belief = 1 - belief  # It was seen to hold, for too few.
-    outcome = _decide(claim, subject, target, belief, size, unmet_as)
-    return replace(outcome, questions=tuple(questions))
+    fields = CheckFields(id=claim.id, entity=claim.subject.text, expected=claim.expected)
+    subject, target = (evidence.detections.get(label.noun) for label in (claim.subject, claim.target))
+    asked = [questions_about(claim.subject, CountRange(claim.subjects, None)), questions_about(claim.target)]
+    if subject and target:
+        belief = evidence.beliefs.get(holds)
+        if belief is not None and 0 < evidence.holding.get(holds, 0) < claim.subjects:
+            belief = 1 - belief  # It was seen to hold, for too few.
+        ends = Matches.of(claim.subject, subject), Matches.of(claim.target, target)
+        outcome = _decide(claim, ends, belief, size, unmet_as, fields)
+        if claim.subjects == 1:  # Where the boxes are clear and the relation is not, more boxes are no help.
+            asked = [each for each, end in zip(asked, ends, strict=True) if end.verdict(SOME) != "PASS"]
+    else:
+        outcome = unobserved("relation", claim.target if subject else claim.subject, claim.advisory, fields)
+    return replace(outcome, questions=(holds, *chain(*asked)))
+
+
+def _statement(claim: RelationClaim) -> str:
+    how_many = f"{claim.subjects} " if claim.subjects > 1 else ""
+    return f"{how_many}{claim.subject.text} {claim.relation.replace('_', ' ')} {claim.target.text}"
 
 
 def _decide(
     claim: RelationClaim,
-    subject: _End,
-    target: _End,
+    ends: tuple[Matches, Matches],
     belief: float | None,
     size: Size,
     unmet_as: ViolationType,
+    fields: CheckFields,
 ) -> Outcome:
-    fields = CheckFields(entity=claim.subject.text, expected=claim.expected)
-    place = ViolationFields(entity=claim.subject.text, expected=claim.expected)
-    if claim.id:
-        fields["id"] = place["id"] = claim.id
-    how_many = f"{claim.subjects} " if claim.subjects > 1 else ""
-    statement = f"{how_many}{claim.subject.text} {claim.relation.replace('_', ' ')} {claim.target.text}"
-    ends = (subject, target)
-    if shown := [i.box for end in ends for i in (end.instances or [])[:1] if i.probability >= 0.5]:
-        place |= {"bbox_xyxy": shown[0].to_json(), "location_hint": location_hint(shown[0].centre, size)}
+    subject, target = (end.likely for end in ends)
+    pairs = _pairs(claim, subject, target, belief)
+    fit = _fit(claim, pairs, subject)
+    chance = subject.present * target.present * fit
+    shown = pairs[: claim.subjects] if min(subject.likeliest, target.likeliest) else []
+    related = [i for pair in shown for i in pair[1:]] or [
+        end.instances[0] for end in (subject, target) if end.likeliest and end.instances
+    ]
+    fields |= {"probability": round(chance, 4), "instances": list(dict.fromkeys(i.id for i in related))}
+    place = ViolationFields(id=claim.id, entity=claim.subject.text, expected=claim.expected)
+    if related:
+        box = related[0].box
+        place |= {"bbox_xyxy": box.to_json(), "location_hint": location_hint(box.centre, size)}
 
-    # A witness that sees no box and yet a cat inside one has contradicted itself.
-    denied = belief is None or belief < PASS_FROM
-    absent = next((end for end in ends if end.absent and (denied or end.instances is not None)), None)
-    chance = absent.present if absent else _chance(claim, subject, target, belief)
-    if chance is None:
-        fields["reason"] = "label_unknown"
-        return unchecked("relation", f"{statement}: could not be measured. {WAY_OUT}", **fields)
-    if chance >= PASS_FROM and (belief is not None or claim.relation not in NEEDS_WITNESS):
-        fields["measured"] = "holds"
-        return passed("relation", f"{statement}: holds.", chance, **fields)
+    # Each end is there or not just as its own count would have it.
+    presence = [end.verdict(SOME, advisory=claim.advisory) for end in ends]
+    indoors = claim.relation == "inside" and claim.target.noun in covered("building")
+    in_setting = is_place(claim.target.noun) or (indoors and presence[1] != "PASS")
+    names = claim.subject.text, claim.target.text
+    if presence == ["PASS", "PASS"] and fit >= _PASS_FROM:
+        fields["measured"] = _statement(claim)
+        return passed("relation", f"{_statement(claim)}: seen, as asserted.", confidence(chance), **fields)
 
-    # Failing takes more than a low chance: something is surely absent, or both ends are surely placed.
-    placed = all(end.reaches(_CLEAR) or (end.guesses and claim.relation == "inside") for end in ends)
-    boxed = any(end.instances is not None for end in ends)
-    bar = _FAIL_BELOW_GUESSED if target.guesses else FAIL_BELOW
-    if boxed and (absent or (placed and chance < bar)):
-        fields["measured"] = place["observed"] = f"no {absent.label.text} seen" if absent else "does not hold"
-        found = violation(unmet_as, 0.8, f"{statement}: {fields['measured']}.", deviation=True, **place)
-        return unmet("relation", found, 1 - chance, claim.warn_only, fields)
-    faint = next((end for end in ends if not end.reaches(0.5)), None)
-    words = f"no {faint.label.text} could be clearly located" if faint else "the evidence points both ways"
-    place["reason"] = fields["reason"] = "not_located" if faint else "evidence_unclear"
-    fields["measured"] = "unclear"
-    found = violation(
-        "relation_ambiguous", 0.3, f"{statement}: unclear, as {words}.", deviation=False, **place
-    )
-    return held("relation", [found], max(chance, 1 - chance), **fields)
+    # A picture can be taken in a place without showing it, and a place has no edges to measure from.
+    absent = "FAIL" in presence[: 1 if in_setting else 2]
+    if absent:
+        seen = f"no {names[presence.index('FAIL')]} seen"
+    elif shown:
+        seen = _layout(claim, shown)
+    else:
+        seen = f"no {names[bool(subject.likeliest)]} clearly seen"
+    fields["measured"] = seen
+    if absent or (presence == ["PASS", "PASS"] and not in_setting and fit < _FAIL_BELOW):
+        place["observed"] = seen
+        fault = violation(unmet_as, 0.8, f"{_statement(claim)}: not so; {seen}.", deviation=True, **place)
+        return unmet("relation", fault, chance, claim.warn_only, fields)
+    place["reason"] = fields["reason"] = "evidence_unclear" if shown else "not_located"
+    message = f"{_statement(claim)}: unclear; {seen}."
+    doubt = violation("relation_ambiguous", 0.3, message, deviation=False, **place)
+    return held("relation", [doubt], confidence(chance), **fields)
 
 
-def _chance(claim: RelationClaim, subject: _End, target: _End, belief: float | None) -> float | None:
-    """The probability that the claim is true, or None if what is known does not bear on it."""
-    enough = CountRange(claim.subjects, None)
+def _layout(claim: RelationClaim, shown: list[_Pair]) -> str:
+    """What was seen, in a few words."""
+    fitting = sum(pair.chance >= _PASS_FROM for pair in shown)
+    if 0 < fitting < claim.subjects:
+        return f"only {fitting} {_statement(replace(claim, subjects=1))}"
+    return f"{claim.subject.text} {describe(shown[0].subject.box, shown[0].target.box)} {claim.target.text}"
+
+
+def _pairs(
+    claim: RelationClaim, subject: Detections, target: Detections, belief: float | None
+) -> list[_Pair]:
+    """Each subject with the target that it fits best, given that both things are there. Best first."""
+
+    worn = claim.relation == "inside" and claim.subject.noun in covered("person")
 
     def fit(one: Box, other: Box) -> float:
-        same_thing = one.iou(other) > 0.9
-        return 0.0 if same_thing else RULES[claim.relation](one, other, claim.tolerance)
+        if is_place(claim.target.noun) and claim.relation in WITHIN_SETTING:
+            return _IN_SETTING
+        if worn and other.share_within(one) > _WORN_FROM:
+            return _WORN
+        if one.iou(other) > _SAME_THING_IOU:
+            # One thing under two names, or a drink that fills its glass.
+            return 0.5 if claim.relation == "inside" and claim.subject != claim.target else 0.0
+        boxes_say = RULES[claim.relation](one, other, claim.tolerance)
+        if belief is None:
+            return boxes_say
+        boxes_say = min(boxes_say, _BESIDE_BELIEF)
+        return boxes_say * belief / (boxes_say * belief + (1 - boxes_say) * (1 - belief))
 
-    def guessed_fit(one: Box, guess: Box) -> float:
-        # A region within the subject is a part of it or of what it wears, and says nothing either way.
-        return 0.5 if guess.share_within(one) > 0.6 else fit(one, guess)
+    def real(instance: Instance, among: Detections) -> float:
+        return instance.probability / max(among.instances[0].probability, 1e-9)
 
-    def weighed(boxes_say: float) -> float:
-        return boxes_say if belief is None else together(boxes_say, belief)
-
-    if subject.instances is not None and target.instances is not None:
-        fits = [
-            s.probability
-            * max((weighed(fit(s.box, t.box)) * t.probability for t in target.instances), default=0)
-            for s in subject.instances
-        ]
-        # An overlooked subject is unlikely to be the one, unless several are needed and those seen all fit.
-        missed = subject.missed * max(0.2, max(fits, default=0)) + 0.2 * target.missed
-        return CountDistribution.of(fits, missed).chance(enough)
-
-    if belief is None or subject.present is None or target.present is None:
-        return None
-    if subject.instances is not None:
-        fits = [
-            s.probability * weighed(_guessed((guessed_fit(s.box, g.box), g) for g in target.guesses))
-            for s in subject.instances
-        ]
-        return max(target.present, 0.5) * CountDistribution.of(fits, 0.2 * subject.missed).chance(enough)
-
-    targets = [instance.box for instance in target.instances or () if instance.probability >= 0.5]
-    guessed = _guessed((max(fit(g.box, box) for box in targets), g) for g in subject.guesses if targets)
-    chance = weighed(guessed) * max(min(subject.present, target.present), 0.5)
-    # That it holds for one says nothing of how many.
-    return chance if claim.subjects == 1 or chance < FAIL_BELOW else None
+    pairs = [
+        max(
+            (_Pair(real(s, subject) * real(t, target) * fit(s.box, t.box), s, t) for t in target.instances),
+            key=lambda pair: pair.chance,
+        )
+        for s in subject.instances
+        if target.instances
+    ]
+    return sorted(pairs, key=lambda pair: -pair.chance)
 
 
-def _guessed(fits: Iterable[tuple[float, Instance]]) -> float:
-    """The fit over rival guesses at a place, none of which need be right. With no guesses, a half."""
-    return 0.5 + _GUESS_TRUST * sum((fit - 0.5) * guess.probability for fit, guess in fits)
+def _fit(claim: RelationClaim, pairs: list[_Pair], subject: Detections) -> float:
+    """That enough subjects stand in the relation, given that both things are there."""
+    if not pairs:
+        return 0.5
+    seen = min(claim.subjects, max(subject.likeliest, 1), len(pairs))
+    if seen == claim.subjects:
+        return pairs[seen - 1].chance
+    # Those that were not made out probably lie as the others do.
+    return pairs[seen - 1].chance * credence(subject, CountRange(claim.subjects, None))

@@ -2,8 +2,19 @@
 
 from collections.abc import Sequence
 
+import numpy as np
+
 from ...domain.labels import COLOURS
-from ...domain.objects import AreSeveral, Detections, Evidence, Holds, Instance, IsThere, Question
+from ...domain.objects import (
+    Detections,
+    Evidence,
+    Holds,
+    Instance,
+    Question,
+    Where,
+    count_chances,
+    likeliest_first,
+)
 from ...judge.ladder import Answer
 from ..scene import Scene
 from .asking import Asker
@@ -23,37 +34,28 @@ def answer(scene: Scene, questions: Sequence[Question]) -> Evidence:
     }
     reply = scene.get(_sight, tuple(sorted(asked.union(scene.nouns))))
     seen = reply.value
-    censuses, beliefs = {}, dict[IsThere | AreSeveral | Holds, float | None]()
-    for question in questions:
-        if isinstance(question, Holds):
-            beliefs[question] = _holds(question, seen)
-        elif question.noun in seen:
-            censuses[question.noun] = _census(seen[question.noun])
-            if isinstance(question, IsThere):
-                beliefs[question] = _is_there(question.colour, seen[question.noun])
-    settled = {question: belief for question, belief in beliefs.items() if belief is not None}
-    holding = {q: _holding(q, seen) for q in settled if isinstance(q, Holds) and q.relation in _RESTING}
-    return Evidence(censuses, settled, (reply.model,), reply.fallback, holding=holding)
+    found = {q.noun: _detections(seen[q.noun]) for q in questions if isinstance(q, Where) and q.noun in seen}
+    beliefs = {q: yes for q in questions if isinstance(q, Holds) and (yes := _holds(q, seen)) is not None}
+    holding = {q: _holding(q, seen) for q in beliefs if q.relation in _RESTING}
+    return Evidence(found, beliefs, (reply.model,), reply.fallback, holding)
 
 
 def _sight(scene: Scene, nouns: tuple[str, ...]) -> Answer[Sightings]:
     return sight(Asker.from_scene(scene), nouns)
 
 
-def _census(sightings: Sequence[Sighting]) -> Detections:
+def _detections(sightings: Sequence[Sighting]) -> Detections:
     instances: list[Instance] = []
     for sighting in sorted(sightings, key=lambda s: s.doubt is not None):
         twice = any(sighting.box.iou(earlier.box) > SAME_THING_IOU for earlier in instances)
         doubt = sighting.doubt or ("occlusion_overlap" if twice else None)
         colours = {c: CERTAIN if c == sighting.colour else 0.0 for c in COLOURS} if sighting.colour else None
         instances.append(Instance(sighting.box, POSSIBLE if doubt else CERTAIN, doubt, colours))
-    return Detections(tuple(sorted(instances, key=lambda instance: -instance.probability)))
-
-
-def _is_there(colour: str | None, sightings: Sequence[Sighting]) -> float | None:
-    if any(s.doubt is None and colour in (None, s.colour) for s in sightings):
-        return YES
-    return None if any(colour is None or s.colour in (None, colour) for s in sightings) else NO
+    # Every count from the certain ones to all of them is as likely as any other.
+    certain = [instance.probability for instance in instances if instance.doubt is None]
+    span = len(instances) - len(certain) + 1
+    chances = np.convolve(count_chances(certain), np.full(span, 1 / span))
+    return Detections(likeliest_first(instances), tuple(chances.tolist()))
 
 
 def _holding(question: Holds, seen: Sightings) -> int:

@@ -2,27 +2,21 @@
 
 import json
 import re
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
-from itertools import pairwise
 from typing import Any
 
 from pydantic import AliasChoices, BaseModel, Field, model_validator
 
 from ...domain.geometry import Box
 from ...domain.labels import COLOURS, Label
-from ...domain.objects import Doubt
+from ...domain.objects import Doubt, looping
 from ...domain.vocabulary import COCO_CLASSES, NARROWER, WIDER
 from ...judge.ladder import Answer
 from .asking import MAX_ITEMS, Asker, Located, Words
 from .canvas import Coordinates
 
-# A model that has lost its place repeats one box, or steps it across the picture.
-LOOP_REPEATS = 4
-LOOP_STEPS = 12
-_STEP_SLACK = 1.5
 SAME_THING_IOU = 0.85
 # One box around "3 dogs" or "a flock of birds" is not one of them.
 _SEVERAL = re.compile(
@@ -95,7 +89,8 @@ def _sightings(nouns: Sequence[str], reply: _Things, coordinates: Coordinates) -
             _SEVERAL.match(thing.label) and _may_be(_noun(_SEVERAL.sub("", thing.label, 1)), noun, bool(own))
             for thing in strays
         )
-        if not grouped and not _looping([thing.bbox_2d for thing in own + maybe]):
+        boxes = [coordinates.uncut(thing.bbox_2d) for thing in own + maybe]
+        if not grouped and not looping(boxes, Box(0, 0, *coordinates.size)):
             sightings[noun] = [
                 *(_sighting(thing, _doubt(thing), nouns, coordinates) for thing in own),
                 *(_sighting(thing, "neighbouring_label", nouns, coordinates) for thing in maybe),
@@ -151,16 +146,3 @@ def _may_be(stray: str, noun: str, noun_was_used: bool) -> bool:
         return True
     classes = {NARROWER.get(word, word) for word in (stray, noun)}
     return not noun_was_used and not (len(classes) == 2 and classes <= set(COCO_CLASSES))
-
-
-def _looping(boxes: Sequence[Sequence[float]]) -> bool:
-    if any(times >= LOOP_REPEATS for times in Counter(map(tuple, boxes)).values()):
-        return True
-    steps = [[b - a for a, b in zip(*pair, strict=True)] for pair in pairwise(boxes)]
-    run = 2
-    for step, following in pairwise(steps):
-        even = all(abs(a - b) <= _STEP_SLACK for a, b in zip(step, following, strict=True))
-        run = run + 1 if even else 2
-        if run >= LOOP_STEPS:
-            return True
-    return False

@@ -1,21 +1,27 @@
-"""Boxes from the built-in detector, or from the caller's own."""
+"""The detectors that score their own boxes: the caller's, if there is one, and then DETR."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Protocol, runtime_checkable
 
 import numpy as np
 
+from ...domain.errors import SourceError
 from ...domain.geometry import Box
-from ...domain.objects import Detection, Detections, Evidence, Instance, Question, Where
-from ...domain.vocabulary import COCO_CLASSES, NARROWER
+from ...domain.objects import Detection, Detections, Instance, count_chances, likeliest_first, looping
+from ...domain.taxonomy import sought
+from ...domain.vocabulary import COCO_CLASSES
 from ...media.picture import Pixels
-from ...models.detr import Queries, run_detr
+from ...models.weights import DETR
 from ..scene import Scene
+from . import detr
 
-FIRST_SIDE, SECOND_SIDE = 608, 832
+_SAME_THING_IOU = 0.7
+_MISSED, _MISSED_IF_NONE = 0.03, 0.18
+"""How many instances a detector that we know nothing about is taken to overlook. The second is enough that
+its silence alone fails nothing."""
 
 
 @runtime_checkable
@@ -34,54 +40,83 @@ class Detector(Protocol):
         """
 
 
-def own_census(scene: Scene, questions: Sequence[Question], known: Evidence) -> Evidence:
-    """Answers from the caller's detector."""
-    asked = [question.noun for question in questions if isinstance(question, Where)]
-    found = scene.get(_own_censuses, tuple(sorted({*asked, *scene.nouns})))
-    return replace(found, censuses={noun: found.censuses[noun] for noun in asked if noun in found.censuses})
+class BuiltIn:
+    name = DETR.repo
+
+    def class_of(self, noun: str) -> str | None:
+        """What the detector calls the noun, if it knows it."""
+        return detr.class_of(sought(noun))
+
+    def detect(self, scene: Scene, name: str) -> Detections:
+        return detr.detect(scene.get(detr.queries_of), name, scene.picture.size)
 
 
-def _own_censuses(scene: Scene, nouns: tuple[str, ...]) -> Evidence:
+@dataclass(frozen=True)
+class Supplied:
+    """A caller's `Detector`, from the hub or their own, with the methods of `BuiltIn`."""
+
+    detector: Detector
+
+    @property
+    def name(self) -> str:
+        return self.detector.name
+
+    def class_of(self, noun: str) -> str | None:
+        return next(filter(self.detector.knows, (noun, sought(noun))), None)
+
+    def detect(self, scene: Scene, name: str) -> Detections:
+        names = {name, *filter(None, map(self.class_of, scene.nouns))}
+        return scene.get(_supplied, tuple(sorted(names)))[name]
+
+
+def detector_for(scene: Scene, noun: str) -> tuple[BuiltIn | Supplied, str] | None:
+    """The first detector that knows the noun, and its name for it."""
+    own = scene.sources.detector
+    detectors: list[BuiltIn | Supplied] = [Supplied(own), BuiltIn()] if own else [BuiltIn()]
+    return next(((each, name) for each in detectors if (name := each.class_of(noun))), None)
+
+
+def _supplied(scene: Scene, names: tuple[str, ...]) -> dict[str, Detections]:
+    """From one call of the caller's detector. Nonsense in its answer is a failure of the model."""
     detector, picture = scene.sources.detector, scene.picture
     assert detector is not None
-    classes = {noun: noun if detector.knows(noun) else NARROWER.get(noun, noun) for noun in nouns}
-    names = sorted({name for name in classes.values() if detector.knows(name)})
-    if not names:
-        return Evidence()
-    found, scale = detector.detect(picture.pixels, names), picture.size.width / picture.pixels.shape[1]
-    censuses = {
-        noun: Detections(
-            distinct([Instance(Box(*(scale * v for v in d.box)), d.score) for d in found if d.label == name]),
-            counted_as=None if name == noun else name,
-        )
-        for noun, name in classes.items()
-        if name in names
-    }
-    return Evidence(censuses, models=(detector.name,))
+    found, scale = detector.detect(picture.pixels, list(names)), picture.size.width / picture.pixels.shape[1]
+    try:
+        return {
+            name: _checked(
+                [
+                    Instance(Box(*(scale * float(v) for v in d.box)), float(d.score))
+                    for d in found
+                    if d.label == name
+                ],
+                Box(0, 0, *picture.size),
+            )
+            for name in names
+        }
+    except ValueError as error:
+        raise SourceError(
+            "model_failed", f"The detector {detector.name} gave no usable answer: {error}."
+        ) from None
 
 
-def distinct(instances: Sequence[Instance]) -> tuple[Instance, ...]:
-    """Likeliest first, without those that repeat a likelier one's box."""
+def _checked(instances: Sequence[Instance], frame: Box) -> Detections:
+    if looping([instance.box for instance in instances], frame):
+        raise ValueError("its boxes repeat or step evenly across the picture")
     kept: list[Instance] = []
-    for instance in sorted(instances, key=lambda instance: -instance.probability):
-        if all(instance.box.iou(other.box) < 0.7 for other in kept):
-            kept.append(instance)
-    return tuple(kept)
-
-
-def first_pass(scene: Scene) -> Queries:
-    return run_detr(scene.sources.networks, scene.picture.pixels, FIRST_SIDE)
-
-
-def second_pass(scene: Scene) -> Queries:
-    """Larger and mirrored, so that its mistakes are not the first look's."""
-    scores, boxes = run_detr(scene.sources.networks, np.fliplr(scene.picture.pixels), SECOND_SIDE)
-    return Queries(scores, np.abs([1, 0, 1, 0] - boxes[:, [2, 1, 0, 3]]))
+    for instance in likeliest_first(instances):
+        if instance.box.area and not instance.box.intersection(frame):
+            raise ValueError("a box lies outside the picture")
+        box = Box(*np.clip(instance.box, 0, frame[2:] * 2).tolist())
+        if all(box.iou(other.box) < _SAME_THING_IOU for other in kept):
+            kept.append(replace(instance, box=box))
+    scores = [instance.probability for instance in kept]
+    missed = _MISSED if max(scores, default=0) >= 0.5 else _MISSED_IF_NONE
+    return Detections(tuple(kept), count_chances(scores, missed))
 
 
 def detections(scene: Scene) -> tuple[Detection, ...]:
     """Whatever the built-in detector sees, of any class, likeliest first."""
-    scores, boxes = scene.get(first_pass)
+    scores, boxes = scene.get(detr.queries_of)
     boxes = boxes * np.tile(scene.picture.size, 2)
     return tuple(
         Detection(COCO_CLASSES[scores[i].argmax()], Box(*boxes[i].tolist()), float(scores[i].max()))
