@@ -1,69 +1,76 @@
-"""How closely the default arithmetic follows f32, beside how much mirroring a picture moves f32 itself.
+"""How far verdicts depend on the processor's arithmetic.
 
-python -m benchmarks.precision DATA/counting/recent [--pictures 60]
+    python -m benchmarks.precision DATA [--pictures 40]
+
+Each picture of `counting/recent` goes through all three verifiers, with its labelled counts, every other one
+made false by adding one, and with its absent things claimed to be there. A processor with bf16 can stand in
+for the others, since the runtime's kernels can be held to older instructions.
 """
 
+import json
+import os
+import subprocess
+import sys
 from pathlib import Path
 
 import click
-import numpy as np
-from PIL import Image
 
-from forge_vss_verifier_suite.models import detr, dinov2, owlvit, siglip
-from forge_vss_verifier_suite.models.networks import Networks
+from forge_vss_verifier_suite import MemoryStore, Verifier
 
-from .datasets import cases, held_out
+from .datasets import cases, held_out, share
 
-
-def measure(
-    networks: Networks, pixels: np.ndarray, labels: list[str], all_labels: list[str]
-) -> dict[str, np.ndarray]:
-    boxes = owlvit.propose(networks, pixels).logits(owlvit.embed_texts(networks, labels))
-    best = -np.sort(-boxes, axis=0)[:12]
-    picture = siglip.embed_images(networks, [pixels])
-    return {
-        "detr": (detr.run_detr(networks, pixels, 480).scores > 0.9).sum(axis=0),
-        "owlvit": best,
-        "drop": (best[:-1] - best[1:]).argmax(axis=0),
-        "siglip": siglip.logits(picture, siglip.embed_texts(networks, all_labels))[0],
-        "dinov2": dinov2.embed(networks, pixels),
-    }
+SETTINGS = (("f32", "AVX2"), ("auto", "AVX2_VNNI"), ("auto", "ALL"))
+"""A precision and the newest instructions allowed. The first is the reference."""
 
 
-def compare(exact: dict[str, np.ndarray], other: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
-    seen = (exact["detr"] > 0) | (other["detr"] > 0)
-    return {
-        "DETR: the same count of a class that either sees": (exact["detr"] == other["detr"])[seen],
-        "OWL-ViT: the largest drop is after the same box": exact["drop"] == other["drop"],
-        "OWL-ViT: mean change of the three best logits": np.abs(exact["owlvit"] - other["owlvit"])[
-            :3
-        ].ravel(),
-        "SigLIP: the same best label": np.array([exact["siglip"].argmax() == other["siglip"].argmax()]),
-        "SigLIP: mean change of a logit": np.abs(exact["siglip"] - other["siglip"]),
-        "DINOv2: cosine of a patch": (exact["dinov2"] * other["dinov2"]).mean(axis=-1).ravel(),
-    }
+def verdicts(data: str, pictures: str, precision: str) -> None:
+    """The child's side. Prints [verdict, whether the claim is true] for claims, and geometry's verdicts."""
+    found = [
+        case for case in cases(Path(data, "counting/recent")) if case.get("counts") and not held_out(case)
+    ]
+    verifier, claims, geometry = Verifier(precision=precision, receipts=MemoryStore()), [], []
+    for number, case in enumerate(found[:: max(len(found) // int(pictures), 1)][: int(pictures)]):
+        stated = dict.fromkeys(case.get("absent", [])[:1], "1+")
+        for index, (label, count) in enumerate(case["counts"].items(), number):
+            stated[label] = count + index % 2 if isinstance(count, int) else count
+        parts = verifier.verify_suite(case["path"], stated, timeout_s=600)["verifier_results"]
+        for check in parts.pop("count_containment")["checks"]:
+            if check.get("entity") in stated:
+                claims.append(
+                    (check["verdict"], stated[check["entity"]] == case["counts"].get(check["entity"]))
+                )
+        geometry += [part["verdict"] for part in parts.values()]
+    print(json.dumps([str(verifier.sources.networks.arithmetic), claims, geometry]))
 
 
 @click.command(help=__doc__)
-@click.argument("folder", type=click.Path(exists=True, file_okay=False, path_type=Path))
-@click.option("--pictures", default=60)
-def main(folder: Path, pictures: int) -> None:
-    counted = [case for case in cases(folder) if case.get("counts") and not held_out(case)]
-    chosen = counted[:: max(len(counted) // pictures, 1)][:pictures]
-    all_labels = sorted({f"a photo of a {label}" for case in chosen for label in case["counts"]})
-    exact, fast = Networks(precision="f32"), Networks()
-    rounded, mirrored = [], []
-    for case in chosen:
-        pixels = np.asarray(Image.open(case["path"]).convert("RGB"))
-        labels = [f"a photo of a {label}" for label in case["counts"]]
-        reference = measure(exact, pixels, labels, all_labels)
-        rounded.append(compare(reference, measure(fast, pixels, labels, all_labels)))
-        flipped = measure(exact, np.fliplr(pixels), labels, all_labels)
-        mirrored.append(compare(reference, flipped | {"dinov2": flipped["dinov2"][:, :, ::-1]}))
-    print(f"| Against f32, {len(chosen)} pictures | {fast.arithmetic} | f32, mirrored |\n|---|---|---|")
-    for row in rounded[0]:
-        means = (np.concatenate([each[row] for each in column]).mean() for column in (rounded, mirrored))
-        print(f"| {row} | {' | '.join(f'{mean:.3f}' for mean in means)} |")
+@click.argument("data", type=click.Path(exists=True, file_okay=False))
+@click.option("--pictures", default=40)
+def main(data: str, pictures: int) -> None:
+    code = "import sys, benchmarks.precision as precision; precision.verdicts(*sys.argv[1:])"
+    runs = [
+        json.loads(
+            subprocess.check_output(
+                [sys.executable, "-c", code, data, str(pictures), precision],
+                env=os.environ | {"ONEDNN_MAX_CPU_ISA": instructions},
+            )
+        )
+        for precision, instructions in SETTINGS
+    ]
+    _, exact, exact_geometry = runs[0]
+    print(f"{pictures} pictures, {len(exact)} claims\n")
+    print("| Arithmetic | Wrong | Decided | As in f32 | PASS and FAIL swapped | Geometry as in f32 |")
+    print("|---|---|---|---|---|---|")
+    for arithmetic, claims, geometry in runs:
+        pairs = [{ours, theirs} for (ours, _), (theirs, _) in zip(claims, exact, strict=True)]
+        cells = (
+            share(sum(verdict == ("FAIL" if true else "PASS") for verdict, true in claims), len(claims)),
+            share(sum(verdict != "HOLD" for verdict, _ in claims), len(claims)),
+            share(sum(len(pair) == 1 for pair in pairs), len(pairs)),
+            str(pairs.count({"PASS", "FAIL"})),
+            f"{sum(a == b for a, b in zip(geometry, exact_geometry, strict=True))} of {len(geometry)}",
+        )
+        print(f"| {arithmetic} | {' | '.join(cells)} |")
 
 
 if __name__ == "__main__":
