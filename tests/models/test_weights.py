@@ -127,7 +127,7 @@ def test_only_what_is_needed_is_downloaded_with_its_size_and_outside_the_time_ou
 def test_with_no_network_a_missing_model_is_a_hold_that_says_what_to_fetch(hub, examples):
     assert hub.vss("models", "--download", "detr").returncode == 0
     hub.online = False
-    done = hub.vss("verify", examples / "coffee.jpg", "--count", "saucers=1", "--count", "cups=1")
+    done = hub.vss("verify", examples / "coffee.jpg", "--count", "saucers=1", "--only", "count_containment")
     assert done.returncode == 3
     assert "vss models --download" in " ".join(done.stdout.split())
 

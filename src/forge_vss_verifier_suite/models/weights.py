@@ -88,17 +88,7 @@ SAM = Checkpoint(
     156,
     "masks for repairs",
 )
-SMOLVLM = Checkpoint(
-    "HuggingFaceTB/SmolVLM-256M-Instruct",
-    "d039ab0d4b9311b617e8ffec1d06c8464364aeb3",
-    {
-        "model.safetensors": "74dea5904032e5ae99a2e0eef5179e6ac0f1dedc3ab0c7c2a5d4d387c843203e",
-        "tokenizer.json": "5ece781dc8d2b2f3e2f289ca0ae50b17cfc27dd27bfe7971bb8241e0b964331a",
-    },
-    517,
-    "other labels, colours and relations",
-)
-CHECKPOINTS = (DETR, DINOV2, OWLVIT, SIGLIP, SAM, SMOLVLM)
+CHECKPOINTS = (DETR, DINOV2, OWLVIT, SIGLIP, SAM)
 
 
 @dataclass(frozen=True)
