@@ -167,6 +167,29 @@ def test_a_video_is_scanned(server, examples):
     assert "playlist" in refusal(server.post("/v1/video", json={"video_base64": encoded(playlist)}))
 
 
+def test_a_repaired_picture_comes_back_and_passes(server):
+    asked = {"count_assertions": {"dogs": 2}, "verifiers": OBJECTS}
+
+    def repair(file):
+        return server.post("/v1/repair", json={"image_base64": encoded(file)} | asked)
+
+    mended = repair(png(dogs(3))).json()
+    assert mended["outcome"] == "repaired"
+    assert verify(server, base64.b64decode(mended["image_base64"]), **asked).json()["verdict"] == "PASS"
+    hopeless = repair(png(dogs(1)))
+    assert (hopeless.status_code, hopeless.json()["image_base64"]) == (200, None)
+    refusal(repair(b"not a picture"))
+
+
+def test_repairs_use_the_inpainter_that_the_operator_chose():
+    def paint(image, mask, prompt):
+        return Image.fromarray(dogs(0)).resize(image.size)
+
+    with serving(inpainter=paint) as server:
+        answer = server.upload("/v1/repair", png(dogs(1)), prompt="no dogs", verifiers="count_containment")
+    assert answer.json()["attempts"] and "paint" in answer.json()["inpainter"]
+
+
 def test_the_metrics_are_those_of_vss_stats(tmp_path, monkeypatch):
     monkeypatch.setenv("VSS_HOME", str(tmp_path))
     with serving({"detector": SquareDetector()}) as server:

@@ -142,6 +142,16 @@ def test_retry_says_when_there_is_no_seed_to_change(comfy, example):
         comfy.run(example("retry", {"images": ["1", 0], "prompt": "two dogs"}))
 
 
+def test_repair_masks_cover_what_must_go(comfy, example):
+    comfy.picture = batch(0, 1)
+    shown = comfy.run(example("repair_masks", {"counts": "dogs=0"}))
+    (mask,) = shown["Where to inpaint"]
+    assert mask.shape == (120, 240, 3) and mask[42:78, 22:58].all() and not mask[:, 120:].any()
+    assert same(comfy.outputs["2"][0][0], 1) and same(comfy.outputs["2"][4][0], 0)
+    comfy.picture = batch(1)
+    assert comfy.run(example("repair_masks", {"counts": "dogs=1"})).keys() == {"Report"}
+
+
 def test_nothing_to_check_is_an_error_and_no_pass(comfy, example):
     comfy.picture = batch(2)
     with pytest.raises(ValueError, match="prompt"):
