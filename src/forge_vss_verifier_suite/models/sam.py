@@ -213,7 +213,11 @@ class Masks(NamedTuple):
 
     def mask(self, size: Size, index: int = 0) -> NDArray[np.bool_]:
         """Height x width. Use the first for a box, and the one of highest quality for a single point."""
-        return np.asarray(cv2.resize(self.logits[index], size, interpolation=cv2.INTER_LINEAR) > 0)
+        return self.field(size, index) > 0
+
+    def field(self, size: Size, index: int = 0) -> NDArray[np.float32]:
+        """The logits at `size`."""
+        return np.asarray(cv2.resize(self.logits[index], size, interpolation=cv2.INTER_LINEAR), np.float32)
 
 
 def encode(networks: Networks, pixels: Pixels, side: int = SIDE) -> Encoding:

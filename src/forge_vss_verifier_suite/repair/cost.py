@@ -8,43 +8,64 @@ import cv2
 import numpy as np
 
 from ..domain.repairs import CostTerms
-from ..media.picture import Pixels
-from .rasters import Field, Mask, blur_within, distance_to, grow, radius_of
+from ..media.picture import Pixels, fit
+from .cutouts import Cutout
+from .rasters import Field, Mask, blur_within, distance_to, grain_of, grow, radius_of, scale, size_of
 from .steps import Edit, Step, holes
-from .things import Cutout
+from .structure import carry_across
 
 BUDGET = 1.0
-# Each term is scaled so that it uses up the budget where it would spoil a picture by itself.
+# Each term is scaled so that it uses up the budget where it would spoil a picture by itself. The scales
+# were chosen by eye, on the tuning part of benchmarks/repair.py.
 _WHOLE_AREA = 0.6
-_WHOLE_DAMAGE = 0.4
-_WHOLE_SEAM = 12.0
-"""A step in colour across the mask's edge, in CIELAB units."""
-_WHOLE_TEXTURE = math.log(3)
-"""A fill that is three times as smooth, or as rough, as its surroundings."""
-_FAINTEST_GRAIN = 0.25
+_WHOLE_DAMAGE = 0.9
+_WHOLE_SEAM = 8.0
+"""A step in colour across the mask's edge, in CIELAB units, beyond the steps in the ground itself."""
+_WHOLE_TEXTURE = math.log(2)
+"""A fill that is twice as smooth, or as rough, as nearly all of its surroundings."""
+_WHOLE_DOUBT = 28.0
+"""In grey levels: how far the guesses at what lies behind a thing disagree."""
+_FAINTEST_GRAIN = 0.15
 """In CIELAB units. Differences in texture below this are not seen."""
+_USUAL_AREA = 0.1
+"""Of the picture. In a larger hole the same doubt shows more."""
+_DOUBT_SIDE = 96
 
 
-def foreseen_cost(cutout: Cutout) -> float:
+def foreseen_cost(cutout: Cutout, pixels: Pixels) -> float:
     """What is known of J before anything is painted."""
-    return float(cutout.hole.mean() / _WHOLE_AREA + cutout.damage / _WHOLE_DAMAGE)
+    return float(
+        cutout.hole.mean() / _WHOLE_AREA + cutout.damage / _WHOLE_DAMAGE + _guesswork(cutout, pixels)
+    )
 
 
-def cost_of(edit: Edit, before: Pixels, after: Pixels) -> CostTerms:
-    """Both pictures have the size of the edit's cutouts."""
+def cost_of(edit: Edit, before: Pixels, after: Pixels, *, copied: bool) -> CostTerms:
+    """Both pictures have the size of the edit's cutouts. A `copied` fill comes from the picture itself."""
     old, new = (
         np.asarray(cv2.cvtColor(p / np.float32(255), cv2.COLOR_RGB2Lab), np.float32) for p in (before, after)
     )
     changed = holes(edit)
+    mismatch = max(
+        _mismatch(step, changed, old, new) + (_guesswork(step.cutout, before) if copied else 0)
+        for step in edit
+    )
     return CostTerms(
         area=round(float(changed.mean()) / _WHOLE_AREA, 3),
         damage=round(sum(step.cutout.damage for step in edit) / _WHOLE_DAMAGE, 3),
-        mismatch=round(max(_mismatch(step, changed, old, new) for step in edit), 3),
+        mismatch=round(mismatch, 3),
     )
 
 
 def total(terms: CostTerms) -> float:
     return round(terms["area"] + terms["damage"] + terms["mismatch"], 3)
+
+
+def _guesswork(cutout: Cutout, pixels: Pixels) -> float:
+    """Copying cannot invent: amid clutter a fill has the right colours and grain, yet makes no sense."""
+    size = fit(size_of(pixels), _DOUBT_SIDE)
+    unknown = scale(cutout.hole | cutout.kept | cutout.shaded, size) > 0.05
+    doubt = carry_across(scale(pixels, size), ~unknown).doubt[scale(cutout.hole, size) > 0]
+    return float(doubt.mean() / _WHOLE_DOUBT) ** 2 * math.sqrt(max(cutout.hole.mean() / _USUAL_AREA, 1))
 
 
 def _mismatch(step: Step, changed: Mask, old: Field, new: Field) -> float:
@@ -54,23 +75,22 @@ def _mismatch(step: Step, changed: Mask, old: Field, new: Field) -> float:
     around = ground & grow(hole, 8 + radius_of(hole) / 3)
     if not around.any():
         return BUDGET
-    seam = _seam(new, hole, ground)
-    if not step.erases:  # A painted thing may have an edge where the old one had.
-        seam = max(seam - _seam(old, hole, ground), 0)
-    inner = distance_to(~hole) > 3
-    roughness = math.log(_grain(new, inner if inner.any() else hole) / _grain(new, around))
+    depth, band = distance_to(~hole), ground & grow(hole, 8)
+    inner = depth > min(3, depth.max() / 2)
+    # Ground has steps of its own, and a painted thing may have an edge where the old one had.
+    usual = _step(old, band, ground & ~band & (distance_to(band) > 3))
+    usual = usual if step.erases else max(usual, _step(old, inner, ground))
+    seam = max(_step(new, inner, ground) - usual, 0)
+
+    grain = float(grain_of(new[..., :1], inner, _FAINTEST_GRAIN)[inner].mean())
+    smoothest, roughest = np.percentile(grain_of(new[..., :1], around, _FAINTEST_GRAIN)[around], [20, 90])
     # A painted thing brings its own texture, so only one that is smoother than the ground is suspect.
-    texture = abs(roughness) if step.erases else max(-roughness, 0)
-    return seam / _WHOLE_SEAM + (texture / _WHOLE_TEXTURE) ** 2
+    texture = max(smoothest - grain, grain - roughest if step.erases else 0, 0)
+    return float(seam / _WHOLE_SEAM + texture / _WHOLE_TEXTURE)
 
 
-def _seam(lab: Field, hole: Mask, ground: Mask) -> float:
-    inside, outside = hole & (distance_to(~hole) > 2), ground
-    edge = ground & grow(inside, 4)
+def _step(lab: Field, inside: Mask, outside: Mask) -> float:
+    """The mean difference in colour across the narrow gap between two areas."""
+    edge = outside & grow(inside, 5)
     step = np.linalg.norm(blur_within(lab, inside, 2.5) - blur_within(lab, outside, 2.5), axis=2)
     return float(step[edge].mean()) if edge.any() else 0.0
-
-
-def _grain(lab: Field, area: Mask) -> float:
-    lightness = lab[..., :1]
-    return float(np.abs(lightness - blur_within(lightness, area, 2))[area].mean()) + _FAINTEST_GRAIN

@@ -27,7 +27,7 @@ from .files import Canvas, deliver, format_of
 from .inpainters import Inpainter, InpainterSource
 from .judging import is_worse, judge
 from .plan import MAX_ATTEMPTS, MAX_PAINTED, Fault, Planner, checks_of, faults_of
-from .rasters import Mask, distance_to, scale_mask, size_of
+from .rasters import Mask, blur, distance_to, scale_mask, size_of
 from .scars import Scars, scar_key
 from .steps import Edit, Step, holes
 
@@ -97,8 +97,9 @@ class Repairer:
     ) -> Repair:
         """Afterwards `out` exists exactly when the verdict is PASS."""
         run = _Run(self, request, format_of(out, image), self.verifier.run(image, request))
-        # A picture that cannot be read may be `out` and `image` swapped, so `out` is then left alone.
-        path = Path(out) if out is not None and run.before["image"] else None
+        # A picture that does not exist may be `out` and `image` swapped, so `out` is then left alone.
+        missing = isinstance(image, str | os.PathLike) and not os.path.exists(image)  # noqa: PTH110 - never raises
+        path = None if out is None or missing else Path(out)
         try:
             try:
                 run.finish(image)
@@ -282,7 +283,8 @@ class _Run:
             )
             raise
         size = size_of(edit[0].cutout.hole)
-        terms = cost_of(edit, resize(version.picture.pixels, size), resize(edited.picture.pixels, size))
+        before, after = (resize(each.picture.pixels, size) for each in (version, edited))
+        terms = cost_of(edit, before, after, copied=self.repairer.inpainter.only_erases)
         ending, message = judge(fault, edit, version.result, edited.result, terms, self.repairer.budget)
         attempt = record(edited.result, ending, message, terms)
         if ending == "error":
@@ -293,8 +295,9 @@ class _Run:
         canvas, pixels = version.canvas, version.picture.pixels
         for step in edit:
             hole, kept = (scale_mask(mask, size_of(pixels)) for mask in (step.cutout.hole, step.cutout.kept))
-            # Against a thing that stays there is no margin to fade in.
-            weight = hole * np.minimum(distance_to(~hole & ~kept) / (_FEATHER * max(hole.shape)), 1)
+            # Against a thing that stays there is no margin to fade in, only its outline to smooth.
+            fade = distance_to(~hole & ~kept) / (_FEATHER * max(hole.shape))
+            weight = hole * np.minimum(fade, 2 * blur(hole, 0.8) - 1).clip(0, 1)
             painted = self.repairer.inpainter.paint(pixels, step, seed)
             canvas = canvas.pasted(painted, weight, ~hole & ~kept if step.erases else None)
             pixels = np.where(hole[..., None], painted, pixels)

@@ -1,200 +1,145 @@
-"""The built-in inpainter: a hole is filled with patches of the background around it.
+"""The built-in inpainter: the background's structure is carried across the hole, then given its texture.
 
-It follows Wexler, Shechtman and Irani (2007), with PatchMatch's search (Barnes et al., 2009), a texture
-channel (Newson et al., 2014), and patches that may change in brightness (Darabi et al., 2012), so that a
-gradient of light runs on through the hole.
+The texture is quilted from tiles of the background (Efros and Freeman, 2001), from the rim inwards. Each
+tile takes the brightness of its new place, so that a gradient of light runs on through the hole.
 """
 
 from __future__ import annotations
 
-from typing import Any
-
 import cv2
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
-from numpy.typing import NDArray
 
 from ..domain.geometry import Size
-from ..media.picture import Pixels, fit
-from .rasters import Field, Mask, blur, bounds, distance_to, grow, membrane, scale, size_of, window
+from ..media.picture import Pixels
+from .rasters import (
+    Field,
+    Mask,
+    blur,
+    blur_within,
+    bounds,
+    distance_to,
+    grain_of,
+    grow,
+    membrane,
+    scale,
+    size_of,
+    window,
+)
+from .structure import carry_across
 
-Places = NDArray[np.intp]
-"""Rows and columns, in the last axis."""
+_TILE, _STRIDE = 12, 7
+"""In cells. Tiles are matched at one value a cell, and copied at full size."""
+_CELLS_ACROSS = 170
+"""Along the picture's longer side, where the hole is deep and there is background enough."""
+_MOST_SOURCES, _FEWEST_SOURCES = 5000, 500
+_GUESS_WEIGHT = 0.3
+"""What a cell counts in a match while it has only the structure's colour."""
+_BRIGHTNESS_WEIGHT = 0.1
+"""What a difference in a tile's mean colour counts, beside one in its pattern."""
+_FAINTEST_GRAIN = 0.3
+_GRAIN_WEIGHT = 2.0
+"""Without it smooth tiles match everything best, and the fill is a blur."""
+_REUSE_PENALTY = 0.15
+_SHADOW_FADE = 0.012
+"""Of the picture's longer side: how far the shadow of a thing that stays runs on into the hole."""
 
-_REACH = 3
-_PATCH = 2 * _REACH + 1
-_SEARCH_SIDE = 384
-"""Patches are matched at this size at most. Finer detail is copied along with them afterwards."""
-_COARSEST_DEPTH = 6
-"""In pixels from the hole's rim to its middle: about what one patch can bridge."""
-_LEVEL_STEP = 1.5
-_TEXTURE_GAIN = 3.0
-"""Without the texture channel, smooth patches match everything best and the fill is a blur."""
-_BRIGHTNESS_WEIGHT = 0.2
-"""What a difference in a patch's mean colour counts, beside one in its pattern."""
-_FIRST_SOURCES = 4000
-_FEWEST_SOURCES = 30
 
+def fill(pixels: Pixels, hole: Mask, things: Mask, shaded: Mask, seed: int = 0) -> Pixels:
+    """`pixels` with `hole` filled. `things` and their shadows, `shaded`, are not continued or copied."""
+    side, box = max(hole.shape), bounds(hole)
+    crop = window(box, max(box.width, box.height, side / 4))
+    image, hole, ground = pixels[crop].astype(np.float32), hole[crop], ~(hole | things)[crop]
+    ground = ground if ground.any() else ~hole
+    lit = ground & ~shaded[crop]
+    lit = lit if lit.sum() > 0.3 * ground.sum() else ground
 
-def fill(pixels: Pixels, hole: Mask, things: Mask, barred: Mask, seed: int = 0) -> Pixels:
-    """`pixels` with `hole` filled. `things` are neither continued nor copied, and `barred` is not copied."""
-    box = bounds(hole)
-    crop = window(box, max(box.width, box.height, max(hole.shape) / 5))
+    grain = grain_of(image.mean(axis=2, keepdims=True), lit, _FAINTEST_GRAIN, side / 400)
+    guess = carry_across(np.dstack([image, grain]), lit).field
+    made = _quilted(guess, hole, lit, side, np.random.default_rng(seed))
+
+    rim = ground & grow(hole, side / 300)
+    anchored = rim | (distance_to(~lit & rim) > _SHADOW_FADE * side) & (distance_to(rim) > side / 40)
+    step = np.where(rim[..., None], blur_within(image - made, rim, side / 400), 0)
+    near = window(bounds(hole), side / 100)
+    made[near] += membrane(step[near], anchored[near])
     filled = pixels.copy()
-    made = _synthesise(pixels[crop].astype(np.float32), hole[crop], things[crop], barred[crop], seed)
-    filled[crop][hole[crop]] = made[hole[crop]].round().clip(0, 255)
+    filled[crop][hole] = made[hole].round().clip(0, 255)
     return filled
 
 
-def _synthesise(image: Field, hole: Mask, things: Mask, barred: Mask, seed: int) -> Field:
-    random, unknown = np.random.default_rng(seed), hole | things
-    finest = fit(size_of(hole), _SEARCH_SIDE)
-    smooth = membrane(image, ~unknown)
-    grain = np.abs(smooth - blur(smooth, 1.5 * hole.shape[1] / finest.width)).mean(axis=2)
-    features = np.dstack([smooth, _TEXTURE_GAIN * blur(grain, 2)])
-    depth = float(distance_to(~hole).max()) * finest.width / hole.shape[1]
-    steps = max(round(np.log(max(depth / _COARSEST_DEPTH, 1)) / np.log(_LEVEL_STEP)), 0)
-
-    level = None
-    for step in range(steps, -1, -1):
-        size = Size(*(max(round(side / _LEVEL_STEP**step), 1) for side in finest))
-        finer = _Level(features, hole, unknown, barred, size, random)
-        if len(finer.sources) < _FEWEST_SOURCES:
-            continue
-        if level is None:
-            finer.start()
-        else:
-            finer.inherit(level)
-        level = finer
-        for _ in range(min(2 + 2 * step, 6)):
-            level.search()
-            level.vote()
-    if level is None:
-        return smooth
-    made = level.enlarged(smooth)
-    rim = ~unknown & grow(hole, 2)
-    return made + membrane(smooth - made, rim) if rim.any() else made
+def _quilted(guess: Field, hole: Mask, lit: Mask, side: int, random: np.random.Generator) -> Field:
+    """With the largest tiles of which the background has enough."""
+    largest = min(side / _CELLS_ACROSS, distance_to(~hole).max() / 6)
+    for cell in range(max(round(largest), round(side / 400), 1), 0, -1):
+        quilt = _Quilt(guess, hole, lit, cell)
+        if len(quilt.sources) >= _FEWEST_SOURCES or (len(quilt.sources) and cell <= side / 400):
+            return quilt.sewn(random)[: hole.shape[0], : hole.shape[1]]
+    return guess[..., :3].copy()
 
 
-class _Level:
-    """The picture at one size, and for every second place in the hole the patch that is copied there."""
-
-    def __init__(
-        self,
-        features: Field,
-        hole: Mask,
-        unknown: Mask,
-        barred: Mask,
-        size: Size,
-        random: np.random.Generator,
-    ) -> None:
-        self.size, self.random = size, random
-        self.unknown = scale(unknown, size) > 0.2
-        # The background is also made up behind nearby things, so that every patch has all its pixels.
-        self.hole = self.unknown & grow(scale(hole, size) > 0, 2 * _PATCH)
-        self.padded = np.pad(scale(features, size), ((_REACH, _REACH), (_REACH, _REACH), (0, 0)), "reflect")
-        self.image = self.padded[_REACH:-_REACH, _REACH:-_REACH]
-        self.patches = sliding_window_view(self.padded, (_PATCH, _PATCH, 4))[:, :, 0]
-        self.usable = ~_reached(self.unknown | (scale(barred, size) > 0.5))
+class _Quilt:
+    def __init__(self, guess: Field, hole: Mask, lit: Mask, cell: int) -> None:
+        self.cell = cell
+        self.cells = Size(*(max(-(-side // cell), _TILE) for side in size_of(hole)))
+        margin = [(0, self.cells[1 - axis] * cell - hole.shape[axis]) for axis in (0, 1)]
+        self.guess = np.pad(guess, [*margin, (0, 0)], "edge")
+        self.hole, self.lit = np.pad(hole, margin), np.pad(lit, margin)
+        self.known = scale(self.lit, self.cells) > 0.99
+        self.usable = self._tile_means(self.known) > 0.999
         self.sources = np.argwhere(self.usable)
-        self.targets = 2 * np.argwhere(_reached(self.hole)[::2, ::2])
-        self.chosen = self.targets
-        self.trust = (1.3 ** -distance_to(~self.unknown).clip(0, 2 * _PATCH))[tuple(self.targets.T)]
 
-    def start(self) -> None:
-        """Fill from the rim inwards, each ring from the patches that best match what is there so far."""
-        sources = self.random.permutation(self.sources)[:_FIRST_SOURCES]
-        library = self._at(sources)
-        todo, known = self.hole.copy(), ~self.unknown
-        while len(ring := np.argwhere(todo & grow(known, 1.5))):
-            seen = sliding_window_view(np.pad(known, _REACH), (_PATCH, _PATCH))[tuple(ring.T)]
-            seen = seen.reshape(len(ring), -1).astype(np.float32)
-            wanted, count = self._at(ring) * seen[..., None], seen.sum(axis=1)[:, None, None]
-            squares = seen @ (library**2).sum(axis=2).T
-            squares -= 2 * wanted.reshape(len(ring), -1) @ library.reshape(len(library), -1).T
-            shifts = (wanted.sum(axis=1)[:, None] - np.tensordot(seen, library, (1, 1))) / count
-            shifts[..., 3] = 0
-            best = (squares - (1 - _BRIGHTNESS_WEIGHT) * (count * shifts**2).sum(axis=2)).argmin(axis=1)
-            at = tuple(ring.T)
-            self.image[at] = self.image[tuple(sources[best].T)] + shifts[np.arange(len(ring)), best]
-            todo[at], known[at] = False, True
-        self.chosen = self._anywhere()
-        for _ in range(3):
-            self.search()
+    def sewn(self, random: np.random.Generator) -> Field:
+        small = scale(self.guess, self.cells)
+        colours, grain = small[..., :3].copy(), self._tile_means(small[..., 3])
+        tiles = sliding_window_view(colours.copy(), (_TILE, _TILE, 3))[:, :, 0]
+        at = tuple(random.permutation(self.sources)[:_MOST_SOURCES].T)
+        library = tiles[at].reshape(-1, _TILE**2, 3)
+        means = library.mean(axis=1)
+        library -= means[:, None]
+        squares, planes = (library**2).sum(axis=2), library.transpose(2, 0, 1).copy()
 
-    def inherit(self, coarser: _Level) -> None:
-        self.image[self.hole] = scale(coarser.image, self.size)[self.hole]
-        ratio = np.divide(self.size, coarser.size)[::-1]
-        offsets = coarser.offsets()[tuple(((self.targets + 0.5) / ratio).astype(int).T)]
-        chosen, usable = self._valid(self.targets + (offsets * ratio).round().astype(int))
-        self.chosen = np.where(usable[:, None], chosen, self._anywhere())
-        self.vote()
+        original = np.ascontiguousarray(self.guess[..., :3])
+        made, placed = original.copy(), self.lit.copy()
+        trust, used = np.where(self.known, 1, _GUESS_WEIGHT).astype(np.float32), np.zeros(len(means))
+        for y, x in self._targets():
+            here = slice(y, y + _TILE), slice(x, x + _TILE)
+            weights = trust[here].ravel() / trust[here].sum()
+            wanted = colours[here].reshape(-1, 3)
+            mean = weights @ wanted
+            wanted = wanted - mean
+            errors = squares @ weights + weights @ (wanted**2).sum(axis=1)
+            for channel, plane in enumerate(planes):
+                overlap, shift = (plane @ np.column_stack([weights * wanted[:, channel], weights])).T
+                errors += _BRIGHTNESS_WEIGHT * (means[:, channel] + shift - mean[channel]) ** 2
+                errors -= 2 * overlap + shift**2
+            costs = np.log(errors.clip(0) + 2) + _GRAIN_WEIGHT * np.abs(grain[at] - grain[y, x]) + used
+            source = at[0][costs.argmin()], at[1][costs.argmin()]
+            used += _REUSE_PENALTY * (np.hypot(at[0] - source[0], at[1] - source[1]) < _TILE / 3)
 
-    def offsets(self) -> Places:
-        """For every pixel, the way from its nearest target to that target's source."""
-        marks = np.ones(self.hole.shape, np.uint8)
-        marks[tuple(self.targets.T)] = 0
-        _, nearest = cv2.distanceTransformWithLabels(marks, cv2.DIST_L2, 3, labelType=cv2.DIST_LABEL_PIXEL)
-        return np.asarray((self.chosen - self.targets)[nearest.astype(np.intp) - 1])
+            # The tile keeps its detail, and takes the broad colours of its place.
+            light = blur_within(colours[here] - tiles[source], trust[here], _TILE / 4)
+            full = self._pixels(y, x)
+            patch = original[self._pixels(*source)] + scale(light, size_of(placed[full]))
+            share = (1 - distance_to(~placed[full]) / (2 * self.cell + 1)).clip(0, 1)
+            made[full] += share[..., None] * (patch - made[full])
+            placed[full], trust[here] = True, 1
+            colours[here] = scale(made[full], Size(_TILE, _TILE))
+        drift = blur(small[..., :3] - colours, _TILE / 2)
+        return made + scale(drift, size_of(placed))
 
-    def search(self) -> None:
-        wanted = self._at(self.targets)
+    def _targets(self) -> list[tuple[int, int]]:
+        """The corners of tiles that cover the hole, the one nearest to the background first."""
+        rows, columns = ([*range(0, last - 1, _STRIDE), last - 1] for last in self.usable.shape)
+        needed = self._tile_means(scale(self.hole, self.cells) > 0) > 1e-3
+        depth = self._tile_means(distance_to(self.known))
+        return sorted(((y, x) for y in rows for x in columns if needed[y, x]), key=lambda at: depth[at])
 
-        def error(places: Places) -> NDArray[Any]:
-            gap = wanted - self._at(places)
-            shift = np.einsum("npc->nc", gap)[:, :3]
-            excused = (1 - _BRIGHTNESS_WEIGHT) * (shift**2).sum(axis=1) / _PATCH**2
-            return np.asarray(np.einsum("npc,npc->n", gap, gap) - excused)
+    def _pixels(self, y: int, x: int) -> tuple[slice, slice]:
+        return slice(y * self.cell, (y + _TILE) * self.cell), slice(x * self.cell, (x + _TILE) * self.cell)
 
-        def consider(places: Places) -> None:
-            places, usable = self._valid(places)
-            errors = error(places)
-            better = usable & (errors < least)
-            self.chosen[better], least[better] = places[better], errors[better]
-
-        least = error(self.chosen)
-        consider(self._anywhere())
-        for spread in (16, 4, 1):
-            consider(self.chosen + self.random.integers(-spread, spread + 1, self.chosen.shape))
-        for jump in (6, 2):
-            offsets = self.offsets()
-            for way in ((0, jump), (jump, 0), (0, -jump), (-jump, 0)):
-                consider(self.targets + offsets[tuple(self._valid(self.targets + way)[0].T)])
-
-    def vote(self) -> None:
-        """Each pixel of the hole becomes the mean of the patches that cover it."""
-        copies = self._at(self.chosen)
-        copies[..., :3] += (self._at(self.targets) - copies)[..., :3].mean(axis=1, keepdims=True)
-        copies = np.dstack([copies, np.ones(copies.shape[:2], np.float32)]) * self.trust[:, None, None]
-        total = np.zeros((*self.padded.shape[:2], 5), np.float32)
-        for index, way in enumerate(np.ndindex(_PATCH, _PATCH)):
-            total[tuple((self.targets + way).T)] += copies[:, index]
-        sums = total[_REACH:-_REACH, _REACH:-_REACH][self.hole]
-        self.image[self.hole] = sums[:, :4] / sums[:, 4:]
-
-    def enlarged(self, image: Field) -> Field:
-        """The fill at the size of `image`. Averaging loses fine detail, so that comes from single sources."""
-        size = size_of(image)
-        ratio = np.divide(size, self.size)
-        offsets = (self.offsets()[..., ::-1] * ratio).round().astype(np.float32)
-        places = np.dstack(np.meshgrid(*(np.arange(side, dtype=np.float32) for side in size)))
-        places += cv2.resize(offsets, size, interpolation=cv2.INTER_NEAREST)
-        sigma = 1.2 * float(ratio[0])
-        detail = image - blur(scale(scale(image, self.size), size), sigma)
-        copied = cv2.remap(detail, places, np.empty(0), cv2.INTER_NEAREST, borderMode=cv2.BORDER_REFLECT)
-        return np.asarray(blur(scale(self.image[..., :3], size), sigma) + copied, np.float32)
-
-    def _at(self, places: Places) -> Field:
-        return np.asarray(self.patches[tuple(places.T)].reshape(len(places), -1, 4))
-
-    def _anywhere(self) -> Places:
-        return self.sources[self.random.integers(len(self.sources), size=len(self.targets))]
-
-    def _valid(self, places: Places) -> tuple[Places, Mask]:
-        inside = places.clip(0, np.subtract(self.hole.shape, 1))
-        return inside, self.usable[tuple(inside.T)]
-
-
-def _reached(mask: Mask) -> Mask:
-    """The middles of the patches that overlap `mask`."""
-    return np.asarray(cv2.dilate(mask.view(np.uint8), np.ones((_PATCH, _PATCH), np.uint8)) > 0)
+    @staticmethod
+    def _tile_means(field: Field | Mask) -> Field:
+        """By the tile's top left cell."""
+        means = cv2.blur(field.astype(np.float32), (_TILE, _TILE), anchor=(0, 0))
+        return np.asarray(means[: 1 - _TILE, : 1 - _TILE], np.float32)

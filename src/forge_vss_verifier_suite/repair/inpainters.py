@@ -80,7 +80,7 @@ class Inpainter:
 
 def _builtin(pixels: Pixels, step: Step, seed: int) -> Pixels:
     cutout = step.cutout
-    masks = (scale_mask(mask, size_of(pixels)) for mask in (cutout.hole, grow(cutout.kept, 2), cutout.shaded))
+    masks = (scale_mask(mask, size_of(pixels)) for mask in (cutout.hole, grow(cutout.kept, 4), cutout.shaded))
     hole, things, shaded = masks
     return fill(pixels, hole, things, shaded, seed)
 

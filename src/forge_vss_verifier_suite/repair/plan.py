@@ -17,14 +17,18 @@ from ..domain.results import Check, SuiteResult
 from ..media.picture import Picture
 from ..models.networks import Networks
 from .cost import foreseen_cost
+from .cutouts import Cutout, cut_out
 from .placing import fits, places
 from .rasters import Mask, grow, window
 from .steps import Edit, Step
-from .things import Cutout, Things
+from .things import Things
 
 MAX_ATTEMPTS = 3
 MAX_PAINTED = 4
 """Things that one attempt adds, recolours or moves. Each is a call that may be paid for."""
+_MOST_COMPARED = 12
+"""Of a larger crowd, only the least overlapped are weighed for removal."""
+_MARGINS = (1, 2, 3.5)
 _SEEN_FROM = 0.5
 _CONTAINING: tuple[Relation, ...] = ("inside", "on", "supported_by", "in_front_of")
 """In these the subject covers a part of its target."""
@@ -51,7 +55,8 @@ class Fault:
         """How many things too many were counted; negative for too few."""
         if not isinstance(self.claim, CountClaim):
             return 0
-        seen, wanted = len(self.check.get("instances", ())), self.claim.count
+        measured, wanted = self.check.get("measured"), self.claim.count
+        seen = measured if isinstance(measured, int) else len(self.check.get("instances", ()))
         return seen - max(wanted.low, seen if wanted.high is None else min(seen, wanted.high))
 
 
@@ -69,6 +74,7 @@ class Planner:
     def __init__(self, networks: Networks, picture: Picture, result: SuiteResult, claims: Claims) -> None:
         self._networks, self._picture, self._claims = networks, picture, claims
         self._counted = {c["id"]: c.get("instances", []) for c in checks_of(result) if "id" in c}
+        self._cutouts: dict[tuple[tuple[str, ...], float], Cutout] = {}
         self._protected = {id for ids in self._counted.values() for id in ids}
         self._objects = {
             found["id"]: found
@@ -97,15 +103,19 @@ class Planner:
         ids = self._counted[claim.id]
         needed = {id for fault, others in self._counted.items() if fault != claim.id for id in others}
 
-        def harm(chosen: Sequence[str]) -> float:
-            return foreseen_cost(self.things.cutout(chosen, self._protected)) + len(
-                needed.intersection(chosen)
-            )
+        def crowding(id: str) -> tuple[bool, float, float]:
+            box = self._box(id)
+            return id in needed, sum(box.share_within(self._box(other)) for other in ids), box.area
 
-        likeliest = ids if count == len(ids) else sorted(ids, key=lambda id: harm([id]))[: count + 2]
-        choices = sorted(itertools.islice(itertools.combinations(likeliest, count), 6), key=harm)
+        def harm(id: str) -> float:
+            return foreseen_cost(self._cutout((id,)), self.things.pixels) + (id in needed)
+
+        ranked = sorted(ids, key=crowding)
+        if count < min(len(ids), _MOST_COMPARED):
+            ranked = sorted(ranked[:_MOST_COMPARED], key=harm)
+        choices = list(itertools.islice(itertools.combinations(ranked, count), MAX_ATTEMPTS))
         # With no other thing to choose, a wider mask is what can still make a difference.
-        tries = [(choice, margin) for margin in (1, 2, 3.5) for choice in choices][:MAX_ATTEMPTS]
+        tries = [(choice, margin) for margin in _MARGINS for choice in choices][:MAX_ATTEMPTS]
         return [(self._erasing("remove", claim.id, claim.label, *each),) for each in tries]
 
     def _recolour(self, claim: CountClaim, count: int) -> list[Edit]:
@@ -117,7 +127,7 @@ class Planner:
         ]
         if not label.colour or not spare or count > MAX_PAINTED:
             return []
-        cutouts = [self.things.cutout([id], self._protected) for id in spare[:count]]
+        cutouts = [self._cutout((id,)) for id in spare[:count]]
         outlines = [replace(c, hole=grow(c.body, 4) & ~c.kept, damage=0) for c in cutouts]
         steps = tuple(self._painting("recolour", claim.id, label, cutout) for cutout in outlines)
         additions: list[Edit] = self._add(claim.id, label, count - len(steps)) if count > len(steps) else [()]
@@ -169,6 +179,11 @@ class Planner:
         steps = [self._painting(action, fault, label, _room(box, taken)) for box in boxes]
         return _padded([tuple(steps[first : first + count]) for first in range(len(steps) - count + 1)])
 
+    def _cutout(self, ids: tuple[str, ...], margin: float = 1) -> Cutout:
+        if (ids, margin) not in self._cutouts:
+            self._cutouts[ids, margin] = cut_out(self.things, ids, self._protected, margin)
+        return self._cutouts[ids, margin]
+
     def _box(self, id: str) -> Box:
         """In the pixels of the masks."""
         return Box(
@@ -176,7 +191,7 @@ class Planner:
         )
 
     def _erasing(self, action: Action, fault: str, label: Label, ids: Sequence[str], margin: float) -> Step:
-        cutout = self.things.cutout(ids, self._protected, margin)
+        cutout = self._cutout(tuple(ids), margin)
         prompt = "empty background that continues its surroundings"
         return Step(action, fault, label.text, prompt, label.noun, True, cutout, self._picture.size)
 

@@ -49,6 +49,16 @@ def touching(mask: Mask, seed: Mask) -> Mask:
     return np.isin(parts, np.unique(parts[seed & mask]))
 
 
+def solid(mask: Mask) -> Mask:
+    """Without specks and pinholes."""
+    for inside in (True, False):
+        _, parts, stats, _ = cv2.connectedComponentsWithStats((mask == inside).view(np.uint8))
+        speck = stats[:, cv2.CC_STAT_AREA] < 0.02 * np.count_nonzero(mask)
+        speck[0] = False
+        mask = mask ^ speck[parts] if speck.any() else mask
+    return mask
+
+
 def share(part: Mask, whole: Mask) -> float:
     """How much of `whole` lies in `part`."""
     return float(np.count_nonzero(part & whole) / max(int(np.count_nonzero(whole)), 1))
@@ -80,9 +90,15 @@ def blur(field: NDArray[Any], sigma: float) -> Field:
     return np.asarray(cv2.GaussianBlur(field.astype(np.float32), (0, 0), sigma), np.float32)
 
 
-def blur_within(field: Field, mask: Mask, sigma: float) -> Field:
-    """A blur to which only the pixels of `mask` contribute. `field` has channels."""
+def blur_within(field: Field, mask: Mask | Field, sigma: float) -> Field:
+    """A blur to which only the pixels of `mask` contribute, by their weight. `field` has channels."""
     return blur(field * mask[..., None], sigma).reshape(field.shape) / (blur(mask, sigma)[..., None] + 1e-6)
+
+
+def grain_of(grey: Field, mask: Mask, faintest: float, sigma: float = 2) -> Field:
+    """How rough `mask` is around each pixel: a mean of logarithms, which an edge hardly raises."""
+    detail = np.abs(grey - blur_within(grey, mask, sigma))
+    return blur_within(np.log(detail + faintest), mask, 2.5 * sigma)
 
 
 def membrane(field: Field, known: Mask) -> Field:

@@ -9,8 +9,8 @@ import numpy as np
 
 from ..domain.geometry import Box, Size
 from ..domain.repairs import Action
+from .cutouts import Cutout
 from .rasters import Mask, bounds, scale_mask, size_of
-from .things import Cutout
 
 
 @dataclass(frozen=True, eq=False)
