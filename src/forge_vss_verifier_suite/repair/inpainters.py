@@ -216,6 +216,8 @@ def _webui(address: str) -> Inpainter:
         except urllib.error.HTTPError as error:
             said = "start it with --api" if error.code == 404 else error.read(1000).decode(errors="replace")
             raise RuntimeError(f"HTTP {error.code}: {said}") from None
+        except ValueError:  # Not JSON, so some other program has that address.
+            images = None
         if not images:
             raise RuntimeError("its reply holds no picture")
         return base64.b64decode(images[0].rpartition(",")[2])

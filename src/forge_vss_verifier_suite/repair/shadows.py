@@ -46,7 +46,7 @@ class Shadows:
         nearby = ~self._things & (to_body < 2 * radius)
         faint = _FAINT + 2 * (float(np.percentile(self._depth[nearby], 30)) if nearby.any() else 0)
         dark = self._depth > faint
-        own = self._soft(body, to_body, faint) & (to_body < 2 * to_others)
+        own = self._soft(body, to_body, faint) & (to_body / 2 < to_others)
 
         contact = float(np.percentile(self._depth[foot], 85)) if foot.any() else 0
         hollows = (self._depth > max(_DEEP, part * contact) for part in (0.15, 0.3, 0.5, 0.7))

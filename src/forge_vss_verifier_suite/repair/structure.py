@@ -11,7 +11,6 @@ from typing import NamedTuple
 
 import cv2
 import numpy as np
-from numpy.typing import NDArray
 
 from ..media.picture import fit
 from .rasters import Field, Mask, blur, blur_within, scale, size_of
@@ -69,7 +68,7 @@ def _along(angle: float, field: Field, known: Mask, slopes: Field) -> tuple[Fiel
     ends = np.dstack([field, runs]).reshape(known.size, -1)
 
     # Shear the picture so that the lines become rows.
-    y, x = np.indices(known.shape)
+    y, x = np.mgrid[: known.shape[0], : known.shape[1]]
     step, cross, slope = (x, y, s / c) if abs(c) >= abs(s) else (y, x, c / s)
     row = cross - np.rint(slope * step).astype(int)
     row -= row.min()
@@ -77,7 +76,7 @@ def _along(angle: float, field: Field, known: Mask, slopes: Field) -> tuple[Fiel
     pixel = np.full((row.max() + 1, length), -1)
     pixel[row[known], step[known]] = np.flatnonzero(known)
     steps = np.arange(length)
-    before: NDArray[np.intp] = np.maximum.accumulate(np.where(pixel >= 0, steps, -1), axis=1)[row, step]
+    before = np.maximum.accumulate(np.where(pixel >= 0, steps, -1), axis=1)[row, step]
     after = np.minimum.accumulate(np.where(pixel >= 0, steps, length)[:, ::-1], axis=1)[:, ::-1][row, step]
 
     both, neither = (before >= 0) & (after < length), (before < 0) & (after == length)
