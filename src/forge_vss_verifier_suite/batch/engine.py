@@ -46,7 +46,8 @@ class Engine:
         """Writes the receipts, wherever the pictures are examined."""
         if (ladder := self.verifier.ladder) is not None:
             ladder.max_calls = max_calls
-        self.workers = workers or (HOSTED_WORKERS if ladder else self.verifier.concurrency)
+        local = min(self.verifier.concurrency, self.verifier.sources.networks.threads or MAX_WORKERS)
+        self.workers = workers or (HOSTED_WORKERS if ladder else local)
         """How many pictures are in progress at once."""
         self.scheduler = scheduler
         self._settings, self._workers_stated = settings, bool(workers)

@@ -32,7 +32,8 @@ def list_folder(folder: Path, shared: Shared) -> Listing:
         if error is not None:
             jobs.append(job.refused("folder_unreadable", f"Cannot list {path}: {error.strerror}."))
         elif path.suffix.lower() in COMPANION_SUFFIXES:
-            manifests += [job.name] * (path.name in MANIFEST_NAMES)
+            if path.name in MANIFEST_NAMES and not path.parent.name.isdigit():  # Not GenEval's.
+                manifests.append(job.name)
         elif path.suffix.lower() not in PICTURE_SUFFIXES | CLIP_SUFFIXES and not _opens(path):
             others.append(job.name)
         elif shared.embedded:

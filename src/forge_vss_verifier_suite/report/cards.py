@@ -62,7 +62,7 @@ def card_values(card: Card, side: int) -> dict[str, Any]:
             "message": shown(check["message"]),
         }
 
-    required = [line(check) for check in summary.required(result)]
+    required = [line(check) for check in summary.required(result) if check["verdict"] != "NOT_APPLICABLE"]
     faults = [(kind, hard, shown(message)) for kind, hard, message in summary.faults(result)]
     unchecked = list(map(shown, summary.not_checked(result)))
     broken = [
@@ -83,6 +83,7 @@ def card_values(card: Card, side: int) -> dict[str, Any]:
         "required": [each for each in required if each["claim"]],
         "advisory": [line(check) for check in summary.advisory(result)],
         "tests": [each for each in required if not each["claim"] and each["message"] not in unchecked],
+        "idle": summary.nothing_to_measure(summary.required(result)),
         "unchecked": [*unchecked, *broken],
         "unread": card.not_checked,
         "columns": {name: shown(value) for name, value in card.columns.items()},

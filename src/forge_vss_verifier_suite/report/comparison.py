@@ -82,7 +82,8 @@ def tables(comparison: Comparison) -> dict[str, list[Line]]:
             Line("score", comparison["score"], comparison["pairs"], is_share=False),
         ],
         **sliced("tag", comparison["tags"]),
-        **(sliced(comparison["column"], comparison["by"]) if comparison["column"] else {}),
+        # With two groups, the one slice would repeat the overall figures.
+        **(sliced(comparison["column"] or "", comparison["by"]) if len(comparison["groups"]) != 2 else {}),
         "Pictures with a fault": [
             Line(words(kind), change, less_is_better=True) for kind, change in comparison["faults"].items()
         ],

@@ -1,6 +1,6 @@
 """What every report reads from a result."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any, cast
 
 from ..domain.results import Check, Result, VerifierResult, Violation
@@ -83,6 +83,12 @@ def not_checked(result: AnyResult) -> list[str]:
         return [entry["message"] for entry in fields["unchecked"]]
     count = fields.get("assertions_left_out", 0) + len(fields.get("unrouted_assertions", ()))
     return [f"{plural(count, 'assertion')} went to no verifier that ran."] if count else []
+
+
+def nothing_to_measure(some: Iterable[Check]) -> str:
+    """Names the tests that did not apply. Empty if all did."""
+    kinds = dict.fromkeys(words(check["kind"]) for check in some if check["verdict"] == "NOT_APPLICABLE")
+    return f"Nothing to measure: {', '.join(kinds)}." if kinds else ""
 
 
 def sum_of_faults(result: AnyResult) -> str:

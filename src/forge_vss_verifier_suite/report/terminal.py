@@ -13,12 +13,13 @@ from .summary import (
     advisory,
     coverage,
     not_checked,
+    nothing_to_measure,
     parts,
     problem,
     required,
     sum_of_faults,
 )
-from .text import printable, words
+from .text import printable
 
 COLOURS = {"PASS": "green", "HOLD": "yellow", "FAIL": "red", "ERROR": "magenta"}
 
@@ -70,8 +71,7 @@ def _lines(part: VerifierResult, said: str) -> list[tuple[Text, Text]]:
     idle = [check for check in checks if check["verdict"] == "NOT_APPLICABLE"]
     lines = [(verdict_text(c["verdict"]), plain(c["message"])) for c in checks if c not in idle]
     if idle and lines:
-        kinds = ", ".join(dict.fromkeys(words(check["kind"]) for check in idle))
-        return [*lines, (Text("n/a", "dim"), plain(f"Nothing to measure: {kinds}.", "dim"))]
+        return [*lines, (Text("n/a", "dim"), plain(nothing_to_measure(idle), "dim"))]
     why = (
         f"Nothing to measure. {idle[0]['message']}" if len(idle) > 1 else " ".join(c["message"] for c in idle)
     )

@@ -19,8 +19,10 @@ def passes(outcome: Outcome) -> bool:
 
 @dataclass(frozen=True)
 class Figures:
-    by_prompt: bool = True
+    by_prompt: bool
     """Whether pictures of one prompt count as related. A picture without one stands alone."""
+    score_reach: float
+    """The largest change of score in any pair, which a small slice may just have missed."""
 
     def slice(self, pairs: Sequence[Pair]) -> Slice:
         return {
@@ -28,7 +30,7 @@ class Figures:
             "prompts": len({self._cluster(*pair) for pair in pairs}),
             **self._change(pairs, passes),
             "holds": {"a": _holds(pair.a for pair in pairs), "b": _holds(pair.b for pair in pairs)},
-            "score": self._change(pairs, lambda outcome: outcome.score, continuous=True),
+            "score": self._change(pairs, lambda outcome: outcome.score, reach=self.score_reach),
         }
 
     def slices(self, pairs: Sequence[Pair], label: Callable[[Pair], str]) -> dict[str, Slice]:
@@ -54,7 +56,7 @@ class Figures:
             "score": fmean(scores) if scores else None,
         }
 
-    def _change(self, pairs: Sequence[Pair], measure: Measure, *, continuous: bool = False) -> Change:
+    def _change(self, pairs: Sequence[Pair], measure: Measure, *, reach: float = 1) -> Change:
         known = [
             (self._cluster(*pair), a, b)
             for pair in pairs
@@ -63,7 +65,6 @@ class Figures:
         if not known:
             return {"a": None, "b": None, "difference": None, "interval": None}
         differences = [(cluster, b - a) for cluster, a, b in known]
-        reach = max(abs(value) for _, value in differences) if continuous else 1
         return {
             "a": fmean(a for _, a, _ in known),
             "b": fmean(b for _, _, b in known),

@@ -12,7 +12,7 @@ from ..exports import card_of, replacing, within_folder
 from ..jobs import file_sha256
 from .figures import passes
 from .pairing import Pair
-from .reading import Outcome, rows_at
+from .reading import Outcome, reading_row, rows_at
 
 MAX_SHOWN_PAIRS = 200
 KINDS = ("Only B passes", "Only A passes", "Between HOLD and FAIL")
@@ -22,7 +22,7 @@ def export_comparison(
     comparison: Comparison, pairs: Sequence[Pair], path: Path, folders: Sequence[Path]
 ) -> None:
     changed: dict[str, list[Pair]] = {kind: [] for kind in KINDS}
-    for pair in sorted(pairs, key=lambda pair: -abs((pair.b.score or 0) - (pair.a.score or 0))):
+    for pair in sorted(pairs, key=lambda pair: -pair.score_gap):
         if pair.a.verdict != pair.b.verdict:
             changed[KINDS[0 if passes(pair.b) else 1 if passes(pair.a) else 2]].append(pair)
     # In turns, so that the rarer kinds of change are not crowded out.
@@ -39,9 +39,10 @@ def export_comparison(
         sha256 = row.get("image_sha256") or row.get("video_sha256")
         places = _places(outcome, row, folders) if sha256 else ()
         picture = next((place for place in places if file_sha256(place) == sha256), None)
-        if "correct" in row:
-            return unmarked_values(names[outcome], picture, row | {"verdict": outcome.verdict}, side)
-        return card_values(card_of(names[outcome], picture, row), side)
+        with reading_row(outcome.source, outcome.line):
+            if "correct" in row:
+                return unmarked_values(names[outcome], picture, row | {"verdict": outcome.verdict}, side)
+            return card_values(card_of(names[outcome], picture, row), side)
 
     sections = {
         kind: (len(some), [(values(pair.a), values(pair.b)) for pair in some if pair in shown])

@@ -12,6 +12,10 @@ class Pair(NamedTuple):
     a: Outcome
     b: Outcome
 
+    @property
+    def score_gap(self) -> float:
+        return 0 if self.a.score is None or self.b.score is None else abs(self.b.score - self.a.score)
+
 
 def pair_up(a: Sequence[Outcome], b: Sequence[Outcome]) -> list[Pair]:
     """By name, or else by prompt, and each picture at most once.

@@ -1,9 +1,11 @@
 """A results file, of a batch or of GenEval, as the little that a comparison needs of each picture."""
 
 import json
+import operator
 import re
 import unicodedata
 from collections.abc import Collection, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -56,15 +58,12 @@ def read_run(path: Path) -> Run:
     latest: dict[object, tuple[object, Outcome]] = {}
     strays = []
     for line, row in _values(path):
-        try:
+        with reading_row(path, line):
             if isinstance(row, dict) and ({"batch", "verdict"} <= row.keys() or "correct" in row):
                 outcome = _outcome(path, line, row)
                 latest[row.get("batch", {}).get("slot", outcome.name)] = _identity(row, outcome), outcome
             else:
                 strays.append(str(line))
-        except (AttributeError, KeyError, TypeError, ValueError) as error:
-            cause = f"it has no {error}" if isinstance(error, KeyError) else error
-            raise BatchError("results_invalid", f"{path}, line {line} is a damaged row: {cause}.") from None
     if not latest:
         raise BatchError(
             "results_invalid",
@@ -75,6 +74,16 @@ def read_run(path: Path) -> Run:
         sorted(outcomes, key=lambda outcome: (outcome.order, outcome.name, outcome.line)),
         [f"In {path.name}, left out as no whole row of results: line {some(strays)}."] * bool(strays),
     )
+
+
+@contextmanager
+def reading_row(path: Path, line: int) -> Iterator[None]:
+    """Names the row, if it turns out not to have the shape of one."""
+    try:
+        yield
+    except (AttributeError, KeyError, TypeError, ValueError) as error:
+        cause = f"it has no {error}" if isinstance(error, KeyError) else error
+        raise BatchError("results_invalid", f"{path}, line {line} is a damaged row: {cause}.") from error
 
 
 def rows_at(path: Path, lines: Collection[int]) -> dict[int, Any]:
@@ -110,7 +119,7 @@ def _identity(row: Mapping[str, Any], outcome: Outcome) -> object:
 
 def _outcome(path: Path, line: int, row: Any) -> Outcome:
     record = row.get("batch", {})
-    if record.get("format_version", STILL_FORMAT) not in (STILL_FORMAT, CLIP_FORMAT):
+    if operator.index(record.get("format_version", STILL_FORMAT)) > CLIP_FORMAT:
         raise BatchError("results_invalid", f"{path}, line {line} is in a newer format. Upgrade vss.")
     is_geneval = "correct" in row
     name = unicodedata.normalize("NFC", record.get("name") or row["filename"]).replace("\\", "/")

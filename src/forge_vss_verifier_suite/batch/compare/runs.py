@@ -56,7 +56,8 @@ def compare_runs(
     if not pairs and not groups:
         raise BatchError("nothing_paired", _why_no_pairs(paired, ours, rivals[0]))
     one_prompt = len({outcome.prompt for outcome in everything}) == 1 and bool(everything[0].prompt)
-    figures, tag = Figures(by_prompt=not one_prompt), _tag_column(everything)
+    figures = Figures(not one_prompt, max((pair.score_gap for pair in pairs), default=0))
+    tag = _tag_column(everything)
     notes += ["All pictures are of one prompt, so the intervals hold for that prompt alone."] * one_prompt
     judged = {name: [o for o in outcomes if o.verdict != "ERROR"] for name, outcomes in groups.items()}
     comparison: Comparison = {
