@@ -1,4 +1,5 @@
 import os
+import shutil
 import subprocess
 import sys
 
@@ -21,6 +22,8 @@ def verifiers_built():
 
 def essence(row):
     """A row without what differs between any two runs."""
+    if isinstance(row, list):
+        return list(map(essence, row))
     if isinstance(row, dict):
         return {
             key: essence(value) for key, value in row.items() if key not in ("latency_ms", "audit_receipt_id")
@@ -57,6 +60,7 @@ def test_a_worker_killed_in_mid_run_loses_and_doubles_no_row(cluster, tmp_path, 
     for index in range(PICTURES):
         squares(tmp_path / "in" / f"{index}.png", index % 3, shade=index)
     (tmp_path / "in/bad.png").write_text("not a picture")
+    shutil.copy(examples / "clip.mp4", tmp_path / "in")
     store, out = MemoryStore(), tmp_path / "out.jsonl"
     options = {"verifiers": ["count_containment"], "detector": SquareDetector(), "receipts": store}
 
@@ -66,7 +70,7 @@ def test_a_worker_killed_in_mid_run_loses_and_doubles_no_row(cluster, tmp_path, 
             workers[0].kill()
 
     alone = counted("in", {"dog": 1})
-    assert len(lines_of(out)) == PICTURES + 1
+    assert len(lines_of(out)) == PICTURES + 2
     assert {row["batch"]["name"]: essence(row) for row in lines_of(out)} == essence(alone)
     assert {row["audit_receipt_id"] for row in lines_of(out)} == {receipt["id"] for receipt in store}
     assert verify_chain(store.links()).valid

@@ -8,6 +8,7 @@ from PIL import Image
 from PIL.PngImagePlugin import PngInfo
 
 from forge_vss_verifier_suite import MemoryStore, verify_batch
+from forge_vss_verifier_suite.batch import engine
 from forge_vss_verifier_suite.batch.jobs import BatchError
 from forge_vss_verifier_suite.batch.rows import ResultsFile
 from tests.support.pictures import SquareDetector, counted, lines_of, squares, verdicts
@@ -123,6 +124,12 @@ def test_a_receipt_store_that_is_full_stops_the_batch_and_spoils_no_row(folder, 
         counted(folder, ONE_DOG, out=out, receipts=Filling(), workers=1)
     assert [bool(row["audit_receipt_id"]) for row in lines_of(out)] == [True, True]
     assert len(redone(folder, out)) == 2
+
+
+@pytest.mark.parametrize(("cores", "threads", "workers"), [(3, None, 3), (64, None, 8), (64, 2, 2)])
+def test_workers_keep_within_the_usable_cores_and_the_threads(monkeypatch, cores, threads, workers):
+    monkeypatch.setattr(engine, "usable_cores", lambda: cores)
+    assert engine.Engine({"threads": threads}).workers == workers
 
 
 def test_a_rerun_redoes_only_what_changed(folder, out, monkeypatch):

@@ -115,7 +115,7 @@ def _plan(batch: Batch) -> Iterator[str]:
         yield f"Prompts give claims for {len(prompted):,} of them, such as {example}."
     requests = [job.request for job in pending if not job.request.error]
     if missing := sum(request.prompt_missing for request in requests):
-        yield f"{missing:,} of them have no prompt, and so cannot pass."
+        yield f"For {missing:,} of them there is no prompt, so no PASS."
     if bare := sum(not request.claims.nouns and not request.prompt_missing for request in requests):
         yield f"For {bare:,} of them no count or relation is asserted."
     verifier = batch.engine.verifier

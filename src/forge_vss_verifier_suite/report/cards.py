@@ -137,4 +137,4 @@ def _drawn(card: Card, side: int) -> tuple[Image.Image, dict[str, Pen]]:
     picture = load_image(card.path)
     if picture.sha256 != summary.sha256_of(card.result):
         raise ValueError("the file has changed")
-    return draw_marks(picture, cast(SuiteResult, card.result), side)
+    return draw_marks(picture, cast(SuiteResult, card.result), side, sound_lines=False)

@@ -39,14 +39,19 @@ def annotate(
     return with_caption(drawn, result, legend) if caption else drawn
 
 
-def draw_marks(picture: Picture, result: Result, long_side: int) -> tuple[Image.Image, dict[str, Pen]]:
-    """The marked picture, and what each kind of line in it means."""
+def draw_marks(
+    picture: Picture, result: Result, long_side: int, *, sound_lines: bool = True
+) -> tuple[Image.Image, dict[str, Pen]]:
+    """The marked picture, and what each kind of line in it means.
+
+    `sound_lines` draws the perspective also where nothing is wrong with it.
+    """
     canvas = Canvas(Image.fromarray(picture.scaled(long_side)), picture.size)
-    _draw(canvas, result)
+    _draw(canvas, result, sound_lines)
     return canvas.finish(quiet_tags=long_side >= MIN_SIDE_FOR_ALL_TAGS), canvas.legend
 
 
-def _draw(canvas: Canvas, result: Result) -> None:
+def _draw(canvas: Canvas, result: Result, sound_lines: bool) -> None:
     """Where something is wrong, the other verifiers' marks recede."""
     found = violations(result)
     conflict = next(((v, hard) for v, hard in found if v.get("families")), None)
@@ -58,7 +63,7 @@ def _draw(canvas: Canvas, result: Result) -> None:
         faint = bool(found) and not part["hard_violations"] and not part["soft_violations"]
         # Fur and wood grain have lines too, so those that led to nothing recede as well.
         idle = not seen.get("horizon") and all(c["verdict"] == "NOT_APPLICABLE" for c in part["checks"])
-        if conflict is None and not (idle and found):
+        if conflict is None and not (idle and found) and (sound_lines or part["verdict"] != "PASS"):
             draw_lines(canvas, seen, faint=faint or idle)
         draw_shadows(canvas, seen, _colour(bool(part["hard_violations"])), faint=faint)
         _draw_objects(canvas, part)

@@ -101,7 +101,8 @@ def command(
         else:
             _print_totals(batch)
             if repairs:
-                click.echo(f"After repairs, {final['PASS']:,} of {final.total():,} pass.")
+                repaired = max(final["PASS"] - counts["PASS"], 0)
+                click.echo(f"Repaired {repaired:,}, so {final['PASS']:,} of {final.total():,} pass.")
             if results.superseded:
                 earlier = plural(len(results.superseded), "earlier row")
                 click.echo(f"{printable(out)} also keeps {earlier}; a picture's last row is the current one.")
