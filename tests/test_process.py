@@ -1,6 +1,8 @@
 import pickle
 
+import numpy  # noqa: F401 (loads OpenBLAS)
 import pytest
+from threadpoolctl import threadpool_info, threadpool_limits
 
 from forge_vss_verifier_suite import process
 
@@ -42,3 +44,18 @@ def test_a_copy_makes_its_own_value():
     holder = process.PerProcess(list)
     holder.get().append(1)
     assert (holder.get(), pickle.loads(pickle.dumps(holder)).get()) == ([1], [])
+
+
+def test_blas_gets_its_threads_back_when_the_last_of_two_overlapping_calls_ends():
+    def threads():
+        return {each["num_threads"] for each in threadpool_info() if each["internal_api"] == "openblas"}
+
+    with threadpool_limits(2):
+        usual = threads()
+        first, second = process.one_blas_thread(), process.one_blas_thread()
+        first.__enter__()
+        second.__enter__()
+        first.__exit__(None, None, None)
+        during = threads()
+        second.__exit__(None, None, None)
+        assert (1 in during or not usual, threads()) == (True, usual)

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+import atexit
 import ctypes
 import math
 import os
 import threading
 import weakref
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future, wait
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
@@ -53,6 +55,63 @@ def _never_free_inherited_values() -> None:
 
 if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_never_free_inherited_values)
+
+
+_exiting = threading.Event()
+
+
+def unless_exiting(work: Callable[[], T]) -> T:
+    """`work()` on a thread of its own, given up with `InterruptedError` once the interpreter exits."""
+    done: Future[T] = Future()
+
+    def run() -> None:
+        try:
+            done.set_result(work())
+        except BaseException as error:
+            done.set_exception(error)
+
+    # The latest handler runs first, so this one comes before any that waits for the calling thread.
+    atexit.unregister(_exiting.set)
+    atexit.register(_exiting.set)
+    if not _exiting.is_set():
+        threading.Thread(target=run, daemon=True).start()
+    while not _exiting.is_set():
+        if wait([done], 0.1).done:
+            return done.result()
+    raise InterruptedError
+
+
+class _Blas:
+    def __init__(self) -> None:
+        from threadpoolctl import ThreadpoolController
+
+        self.libraries = ThreadpoolController().select(internal_api="openblas")
+        self.lock, self.users = threading.Lock(), 0
+        self.limit: Any = None
+
+
+_blas = PerProcess(_Blas)
+
+
+@contextmanager
+def one_blas_thread() -> Iterator[None]:
+    """Keep NumPy's products on the calling thread, and restore its setting when the last user leaves.
+
+    Ours are small. After each, OpenBLAS would spin a thread on every core, whatever the quota, just as the
+    next network needs those cores.
+    """
+    blas = _blas.get()
+    with blas.lock:
+        if not blas.users:
+            blas.limit = blas.libraries.limit(limits=1)
+        blas.users += 1
+    try:
+        yield
+    finally:
+        with blas.lock:
+            blas.users -= 1
+            if not blas.users:
+                blas.limit.restore_original_limits()
 
 
 def usable_cores() -> int:

@@ -2,10 +2,10 @@ import hashlib
 import json
 import os
 import shutil
+import signal
 import subprocess
 import sys
 import threading
-import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
@@ -76,7 +76,9 @@ class Hub(BaseHTTPRequestHandler):
 
     def do_GET(self):
         if self.do_HEAD():
-            time.sleep(self.server.delay_s)
+            self.server.downloading.set()
+            if self.server.closed.wait(self.server.delay_s):
+                return
             with self.server.file.open("rb") as file:
                 shutil.copyfileobj(file, self.wfile)
 
@@ -89,18 +91,20 @@ def hub(tmp_path):
     with ThreadingHTTPServer(("127.0.0.1", 0), Hub) as server:
         server.file, server.asked = WeightStore.configured().path(DETR), []
         server.online, server.delay_s = True, 0
+        server.downloading, server.closed = threading.Event(), threading.Event()
         threading.Thread(target=server.serve_forever, daemon=True).start()
         kept = {key: value for key, value in os.environ.items() if not key.startswith(("HF_", "VSS_WEIGHTS"))}
         own = {"HF_ENDPOINT": f"http://127.0.0.1:{server.server_port}", "HF_HOME": str(tmp_path / "hub")}
 
-        def vss(*arguments):
-            command = [sys.executable, "-c", f"from {main.callback.__module__} import main; main()"]
-            return subprocess.run(
-                [*command, *map(str, arguments)], env=kept | own, capture_output=True, text=True
-            )
-
-        server.vss = vss
+        # A job in the background starts with Ctrl-C ignored.
+        code = "import signal; signal.signal(signal.SIGINT, signal.default_int_handler)"
+        command = [sys.executable, "-c", f"{code}; from {main.callback.__module__} import main; main()"]
+        server.start = lambda *arguments: subprocess.Popen([*command, *map(str, arguments)], env=kept | own)
+        server.vss = lambda *arguments: subprocess.run(
+            [*command, *map(str, arguments)], env=kept | own, capture_output=True, text=True
+        )
         yield server
+        server.closed.set()
         server.shutdown()
 
 
@@ -130,6 +134,18 @@ def test_with_no_network_a_missing_model_is_a_hold_that_says_what_to_fetch(hub, 
     done = hub.vss("verify", examples / "coffee.jpg", "--count", "saucers=1", "--only", "count_containment")
     assert done.returncode == 3
     assert "vss models --download" in " ".join(done.stdout.split())
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs signals")
+def test_ctrl_c_does_not_wait_for_a_download(hub, examples):
+    hub.delay_s = None
+    child = hub.start("verify", examples / "cat.jpg", "--count", "cats=1", "--only", "count_containment")
+    try:
+        assert hub.downloading.wait(60)
+        child.send_signal(signal.SIGINT)
+        assert child.wait(9) == 130  # Sooner than the hub client gives up on a silent server.
+    finally:
+        child.kill()
 
 
 def test_a_damaged_file_in_a_folder_is_downloaded_again(hub, detr_file):

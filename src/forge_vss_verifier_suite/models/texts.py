@@ -32,9 +32,7 @@ class TextTower:
     """Texts to their padded token ids, and for each the place of the token that stands for it."""
 
     def embed(self, networks: Networks, texts: Sequence[str]) -> Embeddings:
-        folder = (
-            networks.store.cache / "texts" / f"{self.network.name}-{self.network.checkpoint.revision[:8]}"
-        )
+        folder = networks.store.cache / "texts" / networks.variant(self.network)
         texts = [" ".join(text.lower().split()) for text in texts]
         paths = {text: folder / hashlib.sha256(ascii(text).encode()).hexdigest()[:32] for text in texts}
         known = {text: kept for text, path in paths.items() if (kept := self._read(path)) is not None}

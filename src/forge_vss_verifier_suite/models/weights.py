@@ -15,6 +15,7 @@ from pathlib import Path
 import platformdirs
 
 from ..domain.errors import SourceError
+from ..process import unless_exiting
 from ..settings import Settings
 
 logger = logging.getLogger(__name__)
@@ -141,7 +142,12 @@ class WeightStore:
                     math.ceil(size / 1e6),
                     checkpoint.purpose,
                 )
-                hf_hub_download(repo, file, revision=revision, local_dir=folder, force_download=again)
+                # Or Ctrl-C would wait for the rest of the file.
+                unless_exiting(
+                    lambda: hf_hub_download(
+                        repo, file, revision=revision, local_dir=folder, force_download=again
+                    )
+                )
                 return
             except Exception as error:
                 cause = (
