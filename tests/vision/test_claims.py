@@ -8,11 +8,11 @@ from forge_vss_verifier_suite.vision.claims import FrameCheck, check_over_time
 
 
 def judged(count, seen, **flags):
-    """`seen` has a character a second: the count in that frame, or `?` for a frame that cannot tell."""
+    """`seen` has a character a second: the count in that frame, `?` for doubt, or `!` for "probably met"."""
     claim = replace(Claims.from_arguments({"people": count}).counts[0], **flags)
     frames = []
     for time_s, mark in enumerate(seen):
-        verdict = "HOLD" if mark == "?" else "PASS" if int(mark) in claim.count else "FAIL"
+        verdict = "HOLD" if mark in "?!" else "PASS" if int(mark) in claim.count else "FAIL"
         check = {
             "id": claim.id,
             "kind": "count",
@@ -20,8 +20,8 @@ def judged(count, seen, **flags):
             "confidence": 0.8,
             "message": f"Saw {mark}.",
         }
-        check |= {"measured": mark if mark == "?" else int(mark)}
-        check |= {"probability": {"PASS": 0.95, "HOLD": 0.4, "FAIL": 0.02}[verdict]}
+        check |= {"measured": mark if mark in "?!" else int(mark)}
+        check |= {"probability": {"PASS": 0.95, "HOLD": 0.6 if mark == "!" else 0.4, "FAIL": 0.02}[verdict]}
         frames.append(FrameCheck(check, None, time_s, 1 / len(seen)))
     return check_over_time(claim, frames)
 
@@ -40,7 +40,11 @@ def judged(count, seen, **flags):
         (2, "1111211111", "HOLD", [("warning", 0, 3), ("warning", 5, 9)]),
         (2, "????", "HOLD", [("warning", 0, 3)]),
         (2, "????1????", "HOLD", [("warning", 0, 8)]),
-        (2, "11?11?111", "FAIL", [("error", 0, 8)]),
+        (2, "11?11?111", "HOLD", [("warning", 2, 5)]),
+        (2, "11?111111", "FAIL", [("error", 0, 8)]),
+        ("1+", "0??0?0?00", "FAIL", [("error", 0, 8)]),
+        ("1+", "00!!00000", "FAIL", [("error", 0, 8)]),
+        ("1+", "0!!0!0!00", "HOLD", [("warning", 1, 6)]),
         (2, "333233333", "FAIL", [("error", 0, 8)]),
         ("1+", "1111100000", "PASS", [("info", 5, 9)]),
         ("1+", "1000000000", "HOLD", [("warning", 1, 9)]),

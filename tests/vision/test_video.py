@@ -89,7 +89,7 @@ def test_a_subject_that_is_gone_for_long_is_reported_with_its_times(name, tmp_pa
     report = verify_video(path, {"cats": 1}, frame_count=2)
     [finding] = report.findings
     assert (report.verdict, finding.type) == ("HOLD", "count_changes")
-    assert (finding.time_s, finding.end_s) == pytest.approx((0.42, 0.95), abs=0.06)
+    assert (finding.time_s, finding.end_s) == pytest.approx((0.42, 0.95), abs=0.125)
 
 
 def test_a_broken_frame_says_nothing_about_a_claim(tmp_path, cat_frames):

@@ -19,6 +19,10 @@ MET_SHARE = 0.3
 """Of the clip's time, how much must plainly show the claim for it to pass."""
 REFUTED_SHARE = 0.4
 """A claim that no frame meets fails if this much plainly refutes it, and the rest leans the same way."""
+UNSEEN_SHARE = 0.7
+"""A subject that is plainly absent for this much fails, even if a few blurred frames might show it."""
+SHORTFALL_SHARE = 0.8
+"""Where some are seen, the others may be hidden, so too few must be plain for this much."""
 LEANING = 0.5
 """The probability up to which an undecided frame leans against the claim."""
 EXCESS_SHARE = 0.7
@@ -53,11 +57,10 @@ def check_over_time(claim: Claim, frames: Sequence[FrameCheck]) -> tuple[Check, 
     """`frames` are in order, and their shares add up to 1. An advisory claim gives no findings."""
     met, refuted, unsure = ([f for f in frames if f.verdict == v] for v in ("PASS", "FAIL", "HOLD"))
     excess = [frame for frame in refuted if _is_excess(claim, frame.check)]
-    never_met = not met and all(frame.probability <= LEANING for frame in unsure)
     several = len(refuted) > 1 or len(frames) == 1
 
     verdict: CheckVerdict
-    if several and (_share(excess) >= EXCESS_SHARE or (never_met and _share(refuted) >= REFUTED_SHARE)):
+    if several and (_share(excess) >= EXCESS_SHARE or (not met and _is_refuted(refuted, unsure))):
         verdict, shown = "FAIL", refuted
         findings = [_finding(refuted, frames, "error", refuted[0].violation_type or "count_mismatch")]
     elif not met or (_share(met) < MET_SHARE and _share(unsure) > _share(refuted)):
@@ -78,6 +81,17 @@ def check_over_time(claim: Claim, frames: Sequence[FrameCheck]) -> tuple[Check, 
     if any("probability" in frame.check for frame in frames):
         check["probability"] = round(min(sum(f.probability * f.share for f in frames), 1), 4)
     return check, [] if claim.advisory else findings
+
+
+def _is_refuted(refuted: Sequence[FrameCheck], unsure: Sequence[FrameCheck]) -> bool:
+    """For a claim that no frame meets."""
+    leaning = all(frame.probability <= LEANING for frame in unsure)
+    seen = [frame.check.get("measured") for frame in refuted if frame.check["kind"] == "count"]
+    if any(seen):
+        return leaning and _share(refuted) >= SHORTFALL_SHARE
+    if leaning:
+        return _share(refuted) >= REFUTED_SHARE
+    return bool(seen) and _share(refuted) >= UNSEEN_SHARE
 
 
 def _is_excess(claim: Claim, check: Check) -> bool:

@@ -20,7 +20,9 @@ if TYPE_CHECKING:
     from ..suite.pipeline import Pipeline
 
 MOST_FRAMES_FACTOR = 4
-"""Four times the frames that were asked for place a change to within about a thirtieth of the clip."""
+"""Times the frames that were asked for. It bounds the work on a clip whose frames keep disagreeing."""
+FINEST_PARTS = 4
+"""A change is placed to within this part of the time between the first frames. Each step costs a frame."""
 
 
 def check_claims(
@@ -75,6 +77,7 @@ class _Sampler:
         self._times_s, self._frame_count = scan.times_s, frame_count
         self._usable = np.flatnonzero(scan.shows_scene)
         self._durations_s = np.diff(scan.times_s, append=scan.duration_s)
+        self._finest_s = scan.duration_s / (FINEST_PARTS * frame_count)
         self._required = [claim.id for claim in request.claims.each if not claim.advisory]
 
     @property
@@ -96,6 +99,7 @@ class _Sampler:
             if {"PASS", "FAIL"} <= {check["verdict"] for check in each.values()}
             for a, b in pairwise(each)
             if (each[a]["verdict"] == "FAIL") != (each[b]["verdict"] == "FAIL")
+            and self._times_s[b] - self._times_s[a] > self._finest_s
         }
         middles = []
         for a, b in sorted(gaps, key=lambda gap: (gap[0] - gap[1], gap)):
