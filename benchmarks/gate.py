@@ -15,6 +15,8 @@ from forge_vss_verifier_suite import MemoryStore, Verifier
 
 FOLDERS = ("galleries", "tifa")
 SCORES = {"score": "Our score", "tifa_mplug": "TIFA with mPLUG", "clipscore": "CLIPScore"}
+TIMEOUT_S = 600
+"""So that a busy machine changes no verdict."""
 RESAMPLES = 2000
 SHORT_PROMPT_WORDS = 25
 
@@ -51,7 +53,7 @@ def report(title: str, rows: Sequence[Case]) -> None:
 
 
 def verified(verifier: Verifier, case: Case) -> Case:
-    result = verifier.verify(case["path"], prompt=case["prompt"])
+    result = verifier.verify(case["path"], prompt=case["prompt"], timeout_s=TIMEOUT_S)
     checks = [check for part in result["verifier_results"].values() for check in part["checks"]]
     return case | {"verdict": result["verdict"], "score": result["score"], "checks": checks}
 
