@@ -9,12 +9,14 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from . import nouns
-from .lexicon import AGENTS, THINGS, Kind
+from .lexicon import AGENTS, THINGS, Kind, look_up
 from .mentions import Mention
 from .sketch import Link, Thing
 
-MAX_SUBJECTS = 3
-"""Beside those with a stated number. Of a longer list, generators drop some and people accept it."""
+MAX_SUBJECTS, MAX_IN_BRIEF = 3, 5
+"""Beside those with a stated number. Of a long description, generators drop some and people accept it."""
+_LATE = 5
+"""After so many noun phrases, a bare noun may well be a detail of a subject that was not understood."""
 
 _CONTACT = ("on", "inside", "supported_by")
 _DISTANT = nouns.words("background distance backdrop horizon")
@@ -26,7 +28,10 @@ def choose_things(mentions: list[Mention], brief: bool) -> None:
     shown = [m for m in mentions if m.thing and not m.thing.absent]
     main = list(dict.fromkeys(m.thing for m in _main(shown, mentions, brief) if m.thing))
     stated = [m.thing for m in mentions if m.thing and _is_stated(m, m.thing, brief)]
-    for thing in (*[thing for thing in main if thing not in stated][:MAX_SUBJECTS], *stated):
+    for thing in (
+        *[thing for thing in main if thing not in stated][: MAX_IN_BRIEF if brief else MAX_SUBJECTS],
+        *stated,
+    ):
         thing.required = True
         if thing.standing == "setting":
             thing.standing = "firm"
@@ -38,7 +43,11 @@ def choose_links(links: list[Link], brief: bool) -> None:
     """In a long description, "on" and "in" only say where things are. Left, above and behind are meant."""
     for link in links:
         plain = link.firm and link.subject.required and link.target.required
-        link.required = plain and link.relation != "illuminates" and (brief or link.relation not in _CONTACT)
+        scattered = (
+            look_up(link.subject.name).plural and look_up(link.target.name).plural
+        )  # "dew drops on leaves"
+        meant = link.relation not in _CONTACT or (brief and not scattered)
+        link.required = plain and meant and link.relation != "illuminates"
 
 
 def _is_stated(mention: Mention, thing: Thing, brief: bool) -> bool:
@@ -69,8 +78,12 @@ def _main(shown: list[Mention], mentions: list[Mention], brief: bool) -> Iterato
     subjects = [m for m in dict.fromkeys([topic, lead]) if m]
     if not subjects:
         return
+    if lead and lead.thing and lead.head.kind not in AGENTS and lead.phrase.quantity.form == "bare":
+        lead.thing.standing = "soft" if mentions.index(lead) >= _LATE else lead.thing.standing
     yield from subjects
     yield from _listed_with(subjects[-1], mentions)
+    if brief:
+        yield from (m for m in shown if _is_telling_garment(m, subjects[-1]))
     for mention in solid:
         form = mention.phrase.quantity.form
         if (mention.thing and mention.thing.member) or mention.phrase.quantity.text == "its":
@@ -129,6 +142,15 @@ def _matters(mention: Mention, subject: Mention, shown: list[Mention]) -> bool:
     if head.kind is Kind.LANDMARK:
         return mention.relation not in ("on", "inside", "near") and not bare
     return head.kind in (*THINGS, Kind.WORN, Kind.DOUBTFUL) and (not bare or head.plural or head.detectable)
+
+
+def _is_telling_garment(mention: Mention, subject: Mention) -> bool:
+    """A person's coat is a detail, unless its colour is given. An animal's hat is the point."""
+    if mention.head.kind is not Kind.WORN or mention.mood != "stated" or mention.is_tag or not mention.thing:
+        return False
+    if mention.sentence != subject.sentence or mention.head.singular in nouns.ATTIRE:
+        return False
+    return bool(mention.thing.colour) or subject.head.kind in (Kind.ANIMAL, Kind.CREATURE)
 
 
 def _is_distant(mention: Mention, mentions: list[Mention]) -> bool:

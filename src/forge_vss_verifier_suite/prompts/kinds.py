@@ -76,13 +76,13 @@ KINDS = {
     "lamp": words("candle chandelier lamp lantern light_bulb street_lamp street_light streetlight torch"),
     "doubtful": words("""
         ammunition apparatus arms artillery assembly bar bath beverage blender blob bloom board brush canvas
-        capsule carrier cash cell chain character circle clip coil commuter crayon dessert detector device
-        distributor dollar dot drink feeder figure file fluorescent fly folder frame freight fuse gauge gear
-        generator giant gig gum hero holder implement import instrument jam killer leader lens letter linen
-        maker mate meal model molecule money mound mount note observer oval pad palette panel partner peg
-        perch portfolio producer receiver record recorder reflector rig sensor sheet shipment shooter sleeper
-        slide sow spirit sponsor spring square staple starter stray successor survivor switch tape tool trap
-        treasure trigger tripod victim virus witness
+        capsule carrier cash cell chain character circle clip coil commuter crayon decoration dessert detector
+        device distributor dollar dot drink feeder figure file fluorescent fly folder frame freight fuse gauge
+        gear generator giant gig gum hero holder implement import instrument jam killer leader lens letter
+        linen maker mate meal model molecule money mound mount note observer ornament oval pad palette panel
+        partner peg perch portfolio producer receiver record recorder reflector rig sensor sheet shipment
+        shooter sleeper slide sow spirit sponsor spring square staple starter stray successor survivor switch
+        tape tool trap treasure trigger tripod victim virus witness
     """),
     "worn": words("""
         apron armband armour bandana bandanna belt bow_tie bowtie bracelet cape cloak clothes collar crown

@@ -11,6 +11,7 @@ from .sketch import Link, Thing
 from .tokens import Token
 
 _CONTACT = ("on", "inside", "supported_by")
+_SEATED = nouns.words("sitting sits seated riding rides perched")
 _HOLDING = nouns.words("containing contains holding holds")
 _USED_NOT_STOOD_ON = ("cell phone", "laptop", "tv", "computer", "tablet", "bus", "train", "airplane", "boat")
 _STICKING_OUT = nouns.words("vase pot cup glass mug jar bottle")
@@ -62,8 +63,10 @@ def _starts_clause(mention: Mention, before: Mention | None, subjects: list[Ment
     words = mention.near_words
     if before is None or mention.opens_sentence or (before.phrase.possessive and before in subjects):
         return True
+    if words[-1:] in (["of"], ["where"], ["with"], ["showing"]) and subjects[-1].head.kind is Kind.MEDIUM:
+        return True
     if mention.joint == ["of"]:
-        return before in subjects and before.thing is None  # "a photo of", "a herd of"
+        return before in subjects and before.thing is None  # "a herd of"
     if words[-1:] in (["and"], ["while"], ["but"], ["or"]):
         return before not in subjects or mention.joint not in (["and"], [",", "and"])
     return not words
@@ -84,6 +87,8 @@ def _placed(mention: Mention, before: Mention, subjects: list[Mention], after: l
             yield from _link(thing, "illuminates", holder, False, mention.phrase.lead[-2:])
     elif words[-1] in grammar.RELATIONS:
         relation, verbs = grammar.RELATIONS[words[-1]], words[:-1]
+        if words[-1] == "above" and _SEATED.intersection(verbs):
+            words, relation = [*verbs, "on"], "on"
         at_rest = all(word in grammar.AT_REST or word.endswith("ly") for word in verbs)
         if (
             relation in _CONTACT

@@ -106,6 +106,8 @@ MANY_VIEWS = words("""
 """)
 """A picture with one of these shows the same thing more than once."""
 
+ATTIRE = words("clothes clothing outfit costume attire armor armour uniform makeup jewelry")
+
 WORN_IN_PAIRS = words("""
     shoe boot sneaker sandal slipper sock glove mitten earring skate chopstick heel lip eye hand wing ear leg
     arm horn flip-flop loafer cufflink

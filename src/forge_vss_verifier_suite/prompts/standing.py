@@ -125,6 +125,15 @@ def _is_indirect(mention: Mention, earlier: list[Mention]) -> bool:
     """Whether a good picture might not show it as a thing of its own."""
     head = mention.head
     shown = [m.thing for m in earlier if m.thing and m.thing.standing == "firm" and not m.thing.absent]
+    written = mention.phrase.terms[-1].tokens[0].written
+    named = written.istitle() and any(token.written.islower() for token in mention.phrase.lead[-1:])
+    if (
+        named
+        and head.kind is Kind.OBJECT
+        and not head.detectable
+        and mention.phrase.quantity.form in ("bare", "definite")
+    ):
+        return len(mention.phrase.terms) == 1  # "a photo of Goldilocks", "along the Seine"
     if earlier and mention.joint == ["of"]:
         whole = earlier[-1].head
         if whole.kind is Kind.MEDIUM or whole.singular in nouns.LIKENESSES:
