@@ -77,7 +77,8 @@ IDIOMS = words("""
     one_another each_other one_of van_gogh studio_ghibli raining_cats_and_dogs crow's_feet pony_tail
     pony_diffusion from_left_to_right from_right_to_left at_the_same_time in_one_hand with_one_hand solo_focus
     on_one_side day_of_the_dead at_work portrait_ratio portrait_orientation portrait_format portrait_mode
-    portrait_aspect
+    portrait_aspect studio_lighting studio_light studio_lights negative_space white_space copy_space
+    empty_space blank_space
 """)
 TITLES = words("""
     game_of_thrones lord_of_the_rings star_wars star_trek elden_ring dark_souls black_mirror breaking_bad

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from ..domain import taxonomy
 from . import nouns
 from .lexicon import AGENTS, THINGS, Kind, look_up
 from .mentions import Mention
@@ -20,12 +21,20 @@ _LATE = 5
 
 _CONTACT = ("on", "inside", "supported_by")
 _DISTANT = nouns.words("background distance backdrop horizon")
+_HUMANOID = nouns.words("statue sculpture figurine doll mannequin puppet action_figure")
 _PLACES = (Kind.SCENERY, Kind.LANDMARK)
 
 
 def choose_things(mentions: list[Mention], brief: bool) -> None:
     """Mark the required things. In a `brief` prompt, all that its sentence names was worth its words."""
     shown = [m for m in mentions if m.thing and not m.thing.absent]
+    if (
+        len(shown) > 1
+        and shown[0].head.singular in nouns.FORMATS
+        and shown[0].thing
+        and shown[0].thing.standing == "soft"
+    ):
+        del shown[0]  # "a banner of a valley"
     main = list(dict.fromkeys(m.thing for m in _main(shown, mentions, brief) if m.thing))
     stated = [m.thing for m in mentions if m.thing and _is_stated(m, m.thing, brief)]
     for thing in (
@@ -34,7 +43,18 @@ def choose_things(mentions: list[Mention], brief: bool) -> None:
     ):
         thing.required = True
         if thing.standing == "setting":
-            thing.standing = "firm"
+            # Detectors draw the line between a suit, a coat and a wetsuit otherwise than people do.
+            thing.standing = (
+                "soft"
+                if thing.kind is Kind.WORN and thing not in stated and main[0].kind in AGENTS
+                else "firm"
+            )
+    for index, mention in enumerate(mentions):
+        first = mention.thing in main and all(m.thing is not mention.thing for m in mentions[:index])
+        if mention.thing and first and _may_be_misread(mention, index):
+            mention.thing.standing = "soft"
+    for thing in stated:
+        thing.standing = "soft" if _is_hard_to_see(thing, main) else thing.standing
     if not any(thing.required and not thing.absent for m in mentions for thing in m.things):
         _last_resort([thing for m in mentions for thing in m.things if not thing.absent])
 
@@ -58,6 +78,23 @@ def _is_stated(mention: Mention, thing: Thing, brief: bool) -> bool:
     return exact and (brief or thing.kind in AGENTS or not mention.near_words)
 
 
+def _may_be_misread(mention: Mention, index: int) -> bool:
+    """A noun with no article that is rare or comes late. Its absence must not fail a picture."""
+    head = mention.head
+    if not mention.thing or mention.phrase.quantity.form != "bare" or head.kind not in THINGS - AGENTS:
+        return False
+    rare = mention.thing.label.noun not in taxonomy.THINGS and not (mention.whole or index == 0)
+    return rare or (index >= _LATE and not head.detectable)
+
+
+def _is_hard_to_see(thing: Thing, main: list[Thing]) -> bool:
+    """Petals and braids are hard to count, and a robot or a statue passes for a person."""
+    if thing.absent:
+        humanoid = any(t.kind is Kind.CREATURE or t.label.noun in _HUMANOID for t in main)
+        return thing.kind is Kind.PERSON and humanoid
+    return thing.kind not in (*THINGS, Kind.WORN, Kind.LANDMARK) and thing not in main[:1]
+
+
 def _main(shown: list[Mention], mentions: list[Mention], brief: bool) -> Iterator[Mention]:
     solid = [m for m in shown if m.thing and m.thing.standing == "firm" and not _is_distant(m, mentions)]
     lead = next((m for m in solid if not m.is_placed), None)
@@ -78,8 +115,6 @@ def _main(shown: list[Mention], mentions: list[Mention], brief: bool) -> Iterato
     subjects = [m for m in dict.fromkeys([topic, lead]) if m]
     if not subjects:
         return
-    if lead and lead.thing and lead.head.kind not in AGENTS and lead.phrase.quantity.form == "bare":
-        lead.thing.standing = "soft" if mentions.index(lead) >= _LATE else lead.thing.standing
     yield from subjects
     yield from _listed_with(subjects[-1], mentions)
     if brief:
@@ -100,7 +135,7 @@ def _is_topic(first: Mention, lead: Mention | None) -> bool:
         return False
     if first.head.kind not in _PLACES and (first.is_tag or first.phrase.possessive):
         return False
-    if lead and first.head.unknown and first.phrase.quantity.form == "bare":
+    if lead and first.thing and first.thing.standing == "soft" and first.phrase.quantity.form == "bare":
         return False  # "a poster of Lisbon with a tram"
     named = first.phrase.quantity.form != "bare" or first.joint[-1:] == ["of"]
     described = lead and lead.head.kind not in AGENTS and lead.phrase.quantity.form == "bare"
@@ -136,6 +171,8 @@ def _matters(mention: Mention, subject: Mention, shown: list[Mention]) -> bool:
         return head.kind in AGENTS and head.detectable
     if "wearing" in mention.near_words:
         return False
+    if mention.thing and mention.thing.colour and head.kind in THINGS:
+        return True
     if head.singular in nouns.SURFACES and mention.relation in ("on", None) and mention.is_placed:
         told_apart = subject.head.kind in AGENTS or len(shown) == 2
         return told_apart and subject.phrase.quantity.form != "number" and not subject.head.plural

@@ -31,35 +31,36 @@ KINDS = {
         spongebob totoro troll unicorn vampire werewolf wyvern xenomorph yeti yoda zombie
     """),
     "object": words("""
-        accordion acorn action_figure airpod amulet anchor arcade_machine arrow asteroid axe badge bagel ball
-        balloon bandage banner bao baozi barbell battery beacon bean bell bike_rack billboard bird_house
-        birdhouse blackboard blade blanket block blossom bolt bomb bone bonsai bookcase bookmark bookshelf
-        boombox boot boulder bouquet bow bread brick broom brownie bubble bulb buoy burrito button cable
-        cactus calendar camcorder candy cappuccino card carousel cattail chalkboard checkerboard chess_piece
-        chessboard chestnut chip chocolate chocolate_bar chopstick christmas_tree cigar cigarette clipboard
-        coaster coat_rack cocktail coconut coffee_machine coffee_maker coffee_table coin comb cone console
-        controller cookbook cookie cork cot cracker croissant cross crystal crystal_ball cube cupcake cushion
-        cutting_board cylinder dagger dartboard desk dewdrop diamond diary die diorama disk dog_house doghouse
-        doll_house domino doorknob dragon_fruit drill drone droplet drum drumstick dumbbell dumpling earbud
-        easel egg emerald eraser espresso espresso_machine evergreen eyeball fan feather fern fig figurine
-        flag fossil french_fry funnel gamepad gem gemstone gift gingerbread_house globe gravestone grill gummy
-        gyoza hammer hammock harp headset heart hexagon hook hose hourglass ice_cream ice_cream_cone ipad
-        iphone ipod jewel journal joystick kale katana kebab kettle key keycap ladder lasagna latte leaf
-        lettuce lightsaber lily_pad lime lock locker log lollipop macaron macbook magazine mailbox mandarin
-        map marble marshmallow martini mat meatball medal medallion meteor milkshake mirror mixer mochi
-        mushroom napkin needle net newspaper nightstand novel nozzle nugget nut omelette onion orb outlet
-        paddle_board paintbrush pane paper_airplane paper_boat paper_plane passport pawn peach pearl pebble
-        pen pencil pentagon perfume piano pickle pill pillar pillow pinecone pipe plank plant plug plush
-        plushie pole popsicle postcard potion power_outlet pretzel printer pudding pump pumpkin puppet puzzle
-        pyramid quilt rack racquet radiator radio raindrop receipt record_player rectangle ribbon rock
-        rocking_horse rope rose router rubber_duck rubber_ducky ruby sail sandcastle sapling sapphire sausage
-        scanner scroll sculpture seashell seedling sewing_machine shelf shield shoe shovel shower_curtain sign
-        signpost skull smartwatch smoothie sneaker snow_board snow_globe snowflake soap socket speaker sphere
-        sponge sprout staff stamp stapler statue steak stick sticker stone stool straw stroller stuffed_animal
-        succulent sundae surf_board sushi_roll swing swing_set table tablet taco tart teapot textbook ticket
-        tile tiramisu toast token tombstone toothpick totem towel toy trash_can triangle trophy trumpet tuba
-        tube turntable typewriter ukulele vacuum_cleaner vegetable vending_machine waffle wand washing_machine
-        watch wheelchair whistle whiteboard wreath wrench wrist_rest yam
+        accordion acorn action_figure airpod americano amulet anchor arcade_machine arrow asteroid axe badge
+        bagel ball balloon bandage banner bao baozi barbell battery beacon bean bell bike_rack billboard
+        bird_house birdhouse blackboard blade blanket block blossom bolt bomb bone bonsai bookcase bookmark
+        bookshelf boombox boot boulder bouquet bow bread brick broom brownie bubble bulb buoy burrito button
+        cable cactus calendar camcorder candy cappuccino capsule card carousel cattail chalkboard checkerboard
+        chess_piece chessboard chestnut chip chocolate chocolate_bar chopstick christmas_tree cigar cigarette
+        clipboard coaster coat_rack cocktail coconut coffee_machine coffee_maker coffee_table coin comb cone
+        console controller cookbook cookie cork cot cracker croissant cross crystal crystal_ball cube cupcake
+        cushion cutting_board cylinder dagger dartboard desk dewdrop diamond diary die diorama disk dog_house
+        doghouse doll_house domino doorknob dragon_fruit drill drone droplet drum drumstick dumbbell dumpling
+        earbud easel egg emerald eraser espresso espresso_machine evergreen eyeball fan feather fern fig
+        figurine flag fossil frappe french_fry funnel gamepad gem gemstone gift gingerbread_house globe
+        gravestone grill gummy gyoza hammer hammock harp headset heart hexagon hook hose hourglass ice_cream
+        ice_cream_cone ipad iphone ipod jewel journal joystick kale katana kebab kettle key keycap keychain
+        ladder lamp_post lasagna latte leaf lettuce lightsaber lily_pad lime lock locker log lollipop macaron
+        macbook macchiato magazine mailbox mandarin map marble marshmallow martini mat meatball medal
+        medallion meteor milkshake mirror mixer mocha mochi mushroom napkin needle net newspaper nightstand
+        novel nozzle nugget nut omelette onion orb outlet paddle_board paintbrush pane paper_airplane
+        paper_boat paper_plane passport pawn peach pearl pebble pen pencil pentagon perfume piano pickle pill
+        pillar pillow pinecone pipe plank plant plug plush plushie pole popsicle postcard potion power_outlet
+        pretzel printer pudding pump pumpkin puppet puzzle pyramid quilt rack racquet radiator radio raindrop
+        receipt record_player rectangle ribbon rock rocking_horse rope rose router rubber_duck rubber_ducky
+        ruby sail sandcastle sapling sapphire sausage scanner scroll sculpture seashell seedling
+        sewing_machine shelf shield shoe shovel shower_curtain sign signpost skull smartwatch smoothie sneaker
+        snow_board snow_globe snowflake soap socket speaker sphere sponge sprout staff stamp stapler statue
+        steak stick sticker stone stool straw stroller stuffed_animal succulent sundae surf_board sushi_roll
+        swing swing_set table tablet taco tart teapot textbook ticket tile tiramisu toast token tombstone
+        toothpick totem towel toy trash_can triangle trophy trumpet tuba tube turntable typewriter ukulele
+        vacuum_cleaner vegetable vending_machine waffle wand washing_machine watch wheelchair whistle
+        whiteboard wreath wrench wrist_rest yam
     """),
     "container": words("""
         aquarium backpack bag barrel basket bathtub beaker bottle bowl box cabinet cage can carton cauldron
@@ -76,13 +77,13 @@ KINDS = {
     "lamp": words("candle chandelier lamp lantern light_bulb street_lamp street_light streetlight torch"),
     "doubtful": words("""
         ammunition apparatus arms artillery assembly bar bath beverage blender blob bloom board brush canvas
-        capsule carrier cash cell chain character circle clip coil commuter crayon decoration dessert detector
-        device distributor dollar dot drink feeder figure file fluorescent fly folder frame freight fuse gauge
-        gear generator giant gig gum hero holder implement import instrument jam killer leader lens letter
-        linen maker mate meal model molecule money mound mount note observer ornament oval pad palette panel
-        partner peg perch portfolio producer receiver record recorder reflector rig sensor sheet shipment
-        shooter sleeper slide sow spirit sponsor spring square staple starter stray successor survivor switch
-        tape tool trap treasure trigger tripod victim virus witness
+        carrier cash cell chain character circle clip coil commuter crayon decoration dessert detector device
+        distributor dollar dot drink feeder figure file fluorescent folder frame freight fuse gauge gear
+        generator giant gig gum hero holder implement import instrument jam killer leader lens letter linen
+        maker mate meal model molecule money mound mount note observer ornament oval pad palette panel partner
+        peg perch portfolio producer receiver record recorder reflector rig sensor sheet shipment shooter
+        sleeper slide sow spirit sponsor spring square staple starter stray successor survivor switch tape
+        tool trap treasure trigger tripod victim virus witness
     """),
     "worn": words("""
         apron armband armour bandana bandanna belt bow_tie bowtie bracelet cape cloak clothes collar crown
@@ -112,10 +113,10 @@ KINDS = {
         library lightning living_room lobby market marketplace marsh maze meadow milky_way moss nature nebula
         northern_lights ocean office park pasture path platform pond pool pub rail railroad railway rain
         restaurant river road rock_formation roof rooftop room runway sand savanna scene scenery school sea
-        seascape sidewalk skatepark sky skyline skyscape snow snowscape spa space spiral_galaxy stadium stage
-        stairs star street studio subway_station sun sunrise sunset swamp tabletop tavern theater theatre
-        town_square track trail underwater universe village vine wall wasteland water wave wilderness
-        windowsill wire woods world zoo
+        seascape sidewalk skatepark sky skyline skyscape snow snowscape solar_system spa space spiral_galaxy
+        stadium stage stairs star street studio subway_station sun sunrise sunset swamp tabletop tavern
+        theater theatre town_square track trail underwater universe village vine wall wasteland water wave
+        wilderness windowsill wire woods world zoo
     """),
     "substance": words("""
         bacon beer bronze ceramic cereal champagne cheese china chrome clay coffee copper coral corn curry
@@ -139,8 +140,8 @@ KINDS = {
         backlight base basic beam beat beauty behance blend blockbuster blonde bohemian bokeh border bottom
         boundary breakfast breeze broad brushstroke camera_angle canon cel center central centre cgsociety
         chalk champion charcoal chibi chief christmas cinema circuit classic client colonial color colored
-        colour comic common compact companion composition concept consumer contemporary contrast corner
-        cosmetic cover crack crane_shot cream creator crest crisp cubist curve customer cutie cyberpunk
+        colour comic common compact companion compass_rose composition concept consumer contemporary contrast
+        corner cosmetic cover crack crane_shot cream creator crest crisp cubist curve customer cutie cyberpunk
         darling day deco derivation design designer detail deviantart die_cut dinner direction disney display
         dive divine dolly domestic draw dry dslr earth_tone easter edge editor effect electric element end
         entire environment epic equal equipment ethnic evening expert expression expressionist exterior extra
@@ -148,25 +149,25 @@ KINDS = {
         flare flash flat focus fold follower form forward front furniture futurist genius geographic ghibli
         glow gopro gothic gourmet gradient graffiti grain great grid guide halloween hardware hasselblad heavy
         heavyweight highlight highres hollow home host housing hue illustrator immortal imperial impressionist
-        indigo ink innocent inside interface intimate inversion item ivory jack junior kind kit kodak laser
-        lavender layer left legend lego level light lighting lightweight limited line link liquid livestock
-        local location look loop lovely low lowres lunch lush machinery main major male manga manifold maroon
-        mask_layer master match material matte member merchandise metallic middle mini miniature minimalist
-        mint mix mobile moderate modern modernist morning mosaic movie mystic narrow national native natural
-        neutral night nikon noble nobody nouveau number object obstruction octane oil open optic orbit
-        ordinary organic origami origin outline outside overcast paint palette_knife part particle pastel
-        pattern pen_and_ink permanent persona phantom piece pixar pixel pixiv place plain play poker poly pop
-        portable pose position post powerhouse predator prey private pro product professional prop protector
-        puff punk quality quarters quick quiet range raw ray reach reader realist reflection region regular
-        release resolution rest right romantic rough round row royal rustic safe sage savage sculptor seasonal
-        senior sensitive series set setting setup shade shader shadow shallow shape short shutter side
-        signature simple site slit small snack society softbox sole solid solo sort soul soundtrack source
-        sparkle spot spotlight spread stand state steady steampunk steep stock straight stretch stripe
-        structure stuff style subject super superior surface surrealist surround sweet teal technical
-        telephoto template terrain text texture thick thing tidy time tint tip tom tone toon top touch
-        transport transportation treat trend trending turquoise type unknown unreal upper user version video
-        viewer vignette violet visionary vogue volume voxel watermark weather website well western wildlife
-        wind winner word works young zone
+        indigo ink innocent inside interface intimate inversion item ivory jack junior kind kit kodak landmark
+        laser lavender layer left legend lego level light lighting lightning_bolt lightweight limited line
+        link liquid livestock local location look loop lovely low lowres lunch lush machinery main major male
+        manga manifold maroon mask_layer master match material matte member merchandise metallic middle mini
+        miniature minimalist mint mix mobile moderate modern modernist morning mosaic movie mystic narrow
+        national native natural neutral night nikon noble nobody nouveau number object obstruction octane oil
+        open optic orbit ordinary organic origami origin outline outside overcast paint palette_knife part
+        particle pastel pattern pen_and_ink permanent persona phantom piece pixar pixel pixiv place plain play
+        poker poly pop portable pose position post powerhouse predator prey private pro product professional
+        prop protector puff punk quality quarters quick quiet range raw ray reach reader realist reflection
+        region regular release resolution rest right romantic rough round row royal rustic safe sage savage
+        sculptor seasonal senior sensitive series set setting setup shade shader shadow shallow shape short
+        shutter side signature simple site slit small snack society softbox sole solid solo sort soul
+        soundtrack source sparkle spot spotlight spread stand state steady steampunk steep stock straight
+        stretch stripe structure stuff style subject super superior surface surrealist surround sweet teal
+        technical telephoto template terrain text texture thick thing tidy time tint tip tom tone toon top
+        touch transport transportation treat trend trending turquoise type unknown unreal upper user version
+        video viewer vignette violet visionary vogue volume voxel watermark weather website well western
+        wildlife wind winner word works young zone
     """),
 }
 

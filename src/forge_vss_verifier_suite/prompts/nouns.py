@@ -21,7 +21,7 @@ SURFACES = words("""
 CROWDS = words("crowd crowds crowded audience spectators passersby onlookers army parade")
 
 LETTERED = words("sign text label banner caption poster board note card plaque")
-GATHERINGS = words("couple crowd family audience group team band party")
+GATHERINGS = words("couple crowd family audience group team band party crew")
 SIBLINGS = {"twin": 2, "twins": 2, "triplet": 3, "triplets": 3}
 UNCOUNTED = words("""
     chicken fish lamb duck turkey salmon tuna crab lobster shrimp football baseball basketball volleyball
@@ -33,7 +33,7 @@ ALSO_OF_THE_BODY = words("chest lock")
 OF_PEOPLE = words("""
     lone solitary hooded cloaked robed shadowy silhouetted ghostly mysterious human female male fashion young
     old elderly beautiful handsome tall wearing wears dressed posing poses standing stands walking walks
-    sitting sits
+    sitting sits fitness
 """)
 """Beside one of these, a "figure" or a "model" is a person."""
 
@@ -115,6 +115,9 @@ WORN_IN_PAIRS = words("""
 
 VIEWS = words("sticker icon logo emoji emblem")
 """Small pictures, which can be counted on a sheet."""
+
+FORMATS = words("banner sprite card stamp sticker pin badge patch diorama tapestry label")
+"""Things that are often the whole picture, and then have no box: "a banner of a valley"."""
 
 CHARTS = words("infographic chart diagram schematic blueprint poster flyer")
 RENDITIONS = words("design concept character model scene face head silhouette interior")

@@ -338,4 +338,5 @@ def _agreeing(quantity: Quantity, terms: list[Term]) -> Quantity:
     if head.plural or head.unknown or head.text.rpartition(" ")[2] in nouns.UNCHANGED_IN_PLURAL:
         return quantity
     only_adjectives = all(not _could_end(term.word) for term in terms[:-1])
-    return quantity if quantity.count.low <= 1 or (only_adjectives and quantity.count.low < 20) else BARE
+    plain = (only_adjectives or head.kind is Kind.ANIMAL) and quantity.count.low < 20
+    return quantity if quantity.count.low <= 1 or plain else BARE

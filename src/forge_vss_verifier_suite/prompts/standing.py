@@ -55,8 +55,6 @@ def standing_of(mention: Mention, earlier: list[Mention], following: Phrase | No
         return None if head.singular in _NEVER_SEEN or (material and form != "article") else "setting"
     if head.kind is Kind.PART:
         return "firm" if first and named and form != "definite" and not is_of(following) else None
-    if head.kind is Kind.MEDIUM:
-        return "soft" if first and head.singular in nouns.VIEWS | nouns.CHARTS and mention.is_last else None
     if head.kind is Kind.DOUBTFUL and _is_treated_as_a_thing(mention, earlier, following):
         return "firm"
     # "a pikachu on a sofa" is not verified by the sofa.
@@ -125,6 +123,16 @@ def _is_indirect(mention: Mention, earlier: list[Mention]) -> bool:
     """Whether a good picture might not show it as a thing of its own."""
     head = mention.head
     shown = [m.thing for m in earlier if m.thing and m.thing.standing == "firm" and not m.thing.absent]
+    if head.singular in nouns.FORMATS and not (shown or head.plural or mention.is_placed):
+        return mention.after_words[:1] in (
+            [],
+            [","],
+            ["."],
+            ["of"],
+            ["featuring"],
+            ["showing"],
+            ["depicting"],
+        )
     written = mention.phrase.terms[-1].tokens[0].written
     named = written.istitle() and any(token.written.islower() for token in mention.phrase.lead[-1:])
     if (
@@ -144,7 +152,14 @@ def _is_indirect(mention: Mention, earlier: list[Mention]) -> bool:
     if mention.phrase.head.singular == "logo" and mention.phrase.quantity.form == "article":
         return mention.phrase.terms[-2].tokens[0].written.istitle()  # "an Apple logo"
     listed = bool(earlier) and earlier[-1].joint in (["of"], ["with"]) and mention.joint == ["and"]
-    if listed and earlier[-1].thing and (mention.phrase.quantity.form == "bare" or earlier[-1].whole):
+    if (
+        listed
+        and earlier[-1].thing
+        and (
+            mention.phrase.quantity.form == "bare"
+            or (earlier[-1].whole and mention.phrase.quantity.form != "number")
+        )
+    ):
         return earlier[-1].thing.standing == "soft" and earlier[-1].head.kind in THINGS
     if head.kind is Kind.PERSON and head.singular not in nouns.PLAIN_PEOPLE:
         # "a cat, astronaut" and "the cat is a chef" dress the cat up.

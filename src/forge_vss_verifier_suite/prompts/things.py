@@ -49,6 +49,8 @@ def find_mentions(phrases: list[Phrase], tail: list[Token], tokens: list[Token])
         mentions.append(mention)
     if not any(m.thing and m.thing.kind in AGENTS for m in mentions):
         _imply_person(mentions, tokens)
+    if not any(m.things for m in mentions):
+        _imply_graphic(mentions)
     return mentions
 
 
@@ -79,6 +81,15 @@ def _imply_person(mentions: list[Mention], tokens: list[Token]) -> None:
         for mention in mentions[:2]:
             mention.thing = None if mention.head.unknown else mention.thing
         mentions[0].extras.insert(0, Thing("person", Kind.PERSON, SOME, "soft", required=True))
+
+
+def _imply_graphic(mentions: list[Mention]) -> None:
+    """A logo or a chart of nothing that can be seen is still a logo or a chart."""
+    for mention in mentions:
+        if mention.mood == "stated" and mention.head.singular in nouns.VIEWS | nouns.CHARTS:
+            mention.thing = Thing(mention.head.text, Kind.MEDIUM, SOME, "soft")
+            mention.tokens = list(mention.phrase.terms[-1].tokens)
+            return
 
 
 def _resolve(mention: Mention, earlier: list[Mention], following: Phrase | None) -> None:
@@ -140,7 +151,8 @@ def _is_someone(mention: Mention, modifiers: list[Term]) -> bool:
     head, said = mention.head.singular, {*(term.word.text for term in modifiers), *mention.after_words[:2]}
     if head in ("male", "female"):
         return mention.phrase.quantity.form in ("article", "number") or bool(said & nouns.OF_PEOPLE)
-    return head in ("figure", "model", "hero") and bool(said & nouns.OF_PEOPLE)
+    dressed = head == "model" and mention.after_words == ["in"]
+    return dressed or (head in ("figure", "model", "hero") and bool(said & nouns.OF_PEOPLE))
 
 
 def _is_species(word: Word) -> bool:
@@ -156,7 +168,7 @@ def _size_of_gathering(mention: Mention, modifiers: list[Term]) -> CountRange | 
     if of == "of" and number.isdigit() and 1 < int(number[:3]) < 100:
         _use(mention.after[:2])
         return CountRange(int(number), int(number))
-    if word in ("group", "team", "band", "party") or of == "of":
+    if word in ("group", "band", "party") or of == "of":
         return None
     return CountRange(2, 2) if word == "couple" and mention.mood == "stated" else SOME
 
