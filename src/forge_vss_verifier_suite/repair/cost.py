@@ -82,10 +82,15 @@ def _mismatch(step: Step, changed: Mask, old: Field, new: Field) -> float:
     usual = usual if step.erases else max(usual, _step(old, inner, ground))
     seam = max(_step(new, inner, ground) - usual, 0)
 
-    grain = float(grain_of(new[..., :1], inner, _FAINTEST_GRAIN)[inner].mean())
-    smoothest, roughest = np.percentile(grain_of(new[..., :1], around, _FAINTEST_GRAIN)[around], [20, 90])
-    # A painted thing brings its own texture, so only one that is smoother than the ground is suspect.
-    texture = max(smoothest - grain, grain - roughest if step.erases else 0, 0)
+    def grain(lab: Field, area: Mask) -> Field:
+        return grain_of(lab[..., :1], area, _FAINTEST_GRAIN)[area]
+
+    smoothest, roughest = np.percentile(grain(new, around), [20, 90])
+    if step.erases:
+        made = grain(new, inner).mean()
+        texture = max(smoothest - made, made - roughest, 0)
+    else:  # A painted thing brings its own texture, so only a patch that is flat all over is suspect.
+        texture = max(min(smoothest, grain(old, inner).mean()) - np.percentile(grain(new, inner), 80), 0)
     return float(seam / _WHOLE_SEAM + texture / _WHOLE_TEXTURE)
 
 

@@ -74,7 +74,7 @@ def cut_out(things: Things, ids: Collection[str], protected: Collection[str], ma
 
     damage = sum(_bite(mask & ~body, body) for mask in staying)
     damage += _STRANDED * sum(things.shadows.stranded(things.named[id], hole | shaded) for id in ids)
-    damage += _LOST_DETAIL * _lost_detail(things.pixels, hole, body, kept)
+    damage += _LOST_DETAIL * _lost_detail(things.pixels, hole, body, kept | (own & grow(~own, 3)))
     return Cutout(body, hole, kept, shaded & ~hole, damage)
 
 
@@ -117,10 +117,13 @@ def _remnants(pixels: Pixels, hole: Mask, taken: Mask, radius: float) -> Mask:
     return found
 
 
-def _lost_detail(pixels: Pixels, hole: Mask, body: Mask, kept: Mask) -> float:
-    """Sharp detail in the hole beside the body, beyond what the ground has, over the body's area."""
+def _lost_detail(pixels: Pixels, hole: Mask, body: Mask, excused: Mask) -> float:
+    """Sharp detail in the hole beside the body, beyond what the ground has, over the body's area.
+
+    The outlines of neighbours and of the body's shadow are `excused`.
+    """
     near = window(bounds(hole), 20)
-    grey, free = pixels[near].mean(axis=2), ~grow((body | kept)[near], 5)
+    grey, free = pixels[near].mean(axis=2), ~grow((body | excused)[near], 5)
     sharp = np.abs(grey - blur(grey, 2)) > _CLEAR_DETAIL
     wiped, ground = free & hole[near], free & ~hole[near]
     return float(max(share(sharp, wiped) - share(sharp, ground), 0) * wiped.sum() / body.sum())
