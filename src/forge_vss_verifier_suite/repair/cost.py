@@ -17,13 +17,13 @@ from .structure import carry_across
 BUDGET = 1.0
 # Each term is scaled so that it uses up the budget where it would spoil a picture by itself. The scales
 # were chosen by eye, on the tuning part of benchmarks/repair.py.
-_WHOLE_AREA = 0.6
-_WHOLE_DAMAGE = 0.9
+_WHOLE_AREA = 0.7
+_WHOLE_DAMAGE = 1.0
 _WHOLE_SEAM = 8.0
 """A step in colour across the mask's edge, in CIELAB units, beyond the steps in the ground itself."""
 _WHOLE_TEXTURE = math.log(2)
 """A fill that is twice as smooth, or as rough, as nearly all of its surroundings."""
-_WHOLE_DOUBT = 28.0
+_WHOLE_DOUBT = 33.0
 """In grey levels: how far the guesses at what lies behind a thing disagree."""
 _FAINTEST_GRAIN = 0.15
 """In CIELAB units. Differences in texture below this are not seen."""

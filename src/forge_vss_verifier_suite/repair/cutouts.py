@@ -34,6 +34,8 @@ _REMNANT_REACH, _NOTCH = 0.3, 0.2
 """In radii of the thing. A narrower gap in the mask, as between legs, holds more shadow than ground."""
 _FAINTEST_MARK, _CLEAR_DETAIL = 2.5, 10
 """In grey levels."""
+_UNCLAIMED = 0.4
+"""What a bite counts in a thing that no claim names, which is often just a part of the background."""
 _STRANDED = 0.3
 """The damage of a black shadow that is left without its thing."""
 _LOST_DETAIL = 3.0
@@ -60,8 +62,8 @@ def cut_out(things: Things, ids: Collection[str], protected: Collection[str], ma
     beside = [mask for mask in others if (mask & near).any()]
     shadows = [things.shadows.of(things.named[id], rest, beside) for id in ids]
     own, shaded = (things.union(masks) for masks in zip(*shadows, strict=True))
-    staying = counted + [mask for mask in others if share(own, mask) < _SHADOW_SHARE]
-    kept = things.union(staying)
+    others = [mask for mask in others if share(own, mask) < _SHADOW_SHARE]
+    kept = things.union(counted + others)
     body = body & ~kept if (body & ~kept).any() else body
     kept &= ~grow(body, 1)
 
@@ -72,8 +74,10 @@ def cut_out(things: Things, ids: Collection[str], protected: Collection[str], ma
     hole |= ~grow(~grow(hole, notch), notch) & grow(body, 2 * notch)
     hole = (solid(hole) & ~kept) | body
 
-    damage = sum(_bite(mask & ~body, body) for mask in staying)
-    damage += _STRANDED * sum(things.shadows.stranded(things.named[id], hole | shaded) for id in ids)
+    damage = sum(_bite(mask & ~body, body) for mask in counted)
+    damage += _UNCLAIMED * sum(_bite(mask & ~body, body) for mask in others)
+    explained = hole | shaded | grow(kept, radius / 4)
+    damage += _STRANDED * sum(things.shadows.stranded(things.named[id], explained) for id in ids)
     damage += _LOST_DETAIL * _lost_detail(things.pixels, hole, body, kept | (own & grow(~own, 3)))
     return Cutout(body, hole, kept, shaded & ~hole, damage)
 
@@ -144,5 +148,5 @@ def _bite(neighbour: Mask, body: Mask) -> float:
     hidden, hiding = (
         np.count_nonzero(hull(a[around]) & b[around]) for a, b in ((neighbour, body), (body, neighbour))
     )
-    in_front = (hidden + length / 2) / (hidden + hiding + length)
+    in_front = (hidden + length / 4) / (hidden + hiding + length)  # Low where they only touch.
     return float(in_front * length / max(radius_of(neighbour), radius_of(body) / 2))
