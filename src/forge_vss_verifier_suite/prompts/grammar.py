@@ -58,7 +58,7 @@ COMPARISONS = words("""
 """)
 """What follows one of these is not in the picture."""
 
-CREDITS = words("in_the_style_of in_style_of style_of style_by à_la named")
+CREDITS = words("in_the_style_of in_style_of style_of style_by named a_la")
 """A name follows one of these."""
 
 LETTERING = words("says saying reads reading titled")

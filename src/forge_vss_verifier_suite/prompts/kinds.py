@@ -98,7 +98,7 @@ KINDS = {
         skin sleeve smile snout stem strap tail tentacle tire trunk tusk twintails tyre wheel whisker wing
     """),
     "landmark": words("""
-        arch bakery bonfire bridge building bush cabin cafe café campfire carpet church clock_tower colosseum
+        arch bakery bonfire bridge building bush cabin cafe campfire carpet church clock_tower colosseum
         curtain dome door fence ferris_wheel fireplace flame fountain gas_station gazebo house iceberg igloo
         island lighthouse mansion maple monument moon mountain oak opera_house pagoda palm_tree parthenon pier
         planet portal rainbow rug ruin shop skyscraper staircase store storefront tomb tornado tree tree_house

@@ -73,6 +73,12 @@ class Word:
         return self.singular != self.text or self.text in nouns.PLURALS or unlisted
 
     @property
+    def countable_as_is(self) -> bool:
+        """Whether a number above one can stand before this form: "two cats", "two sheep", "two scissors"."""
+        last = self.text.rpartition(" ")[2]
+        return self.plural or last in nouns.UNCHANGED_IN_PLURAL or last in nouns.SOLD_IN_PAIRS
+
+    @property
     def unknown(self) -> bool:
         return not (self.noun or self.verb or self.adjective or self.adverb)
 

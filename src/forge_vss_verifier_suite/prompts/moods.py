@@ -32,7 +32,7 @@ def mood_of(mention: Mention, before: Mention | None, later: list[Phrase]) -> Mo
         if words[-1] == "for" and mention.head.kind is Kind.ANIMAL:
             return "hedged"
         # "as a dog watches" starts a clause.
-        if words[-1] == "as" and mention.phrase.quantity.form == "number" and mention.head.plural:
+        if words[-1] == "as" and mention.phrase.quantity.form == "number" and mention.head.countable_as_is:
             return "stated"
         return "hedged" if words == ["as"] and after and after[0].endswith("s") else "figurative"
     if words[-1:] == ["with"] and _DECORATED.intersection(words[-2:]):

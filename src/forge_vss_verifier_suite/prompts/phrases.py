@@ -223,7 +223,11 @@ class _Splitter:
             return False
         if colour_of(before.text) and colour_of(self._text(i + 1)):
             return self._text(i) != "," or quantity is not BARE
-        if quantity is BARE or before.singular in NAMES:
+        if (
+            quantity is BARE
+            or before.singular in NAMES
+            or (before.text.endswith("male") and quantity.text == "1")
+        ):
             return False
         if before.unknown:
             return "-" in before.text
@@ -335,7 +339,7 @@ def _agreeing(quantity: Quantity, terms: list[Term]) -> Quantity:
         return quantity
     if head.plural and quantity.count.high == 1:
         return BARE
-    if head.plural or head.unknown or head.text.rpartition(" ")[2] in nouns.UNCHANGED_IN_PLURAL:
+    if head.countable_as_is or head.unknown:
         return quantity
     only_adjectives = all(not _could_end(term.word) for term in terms[:-1])
     plain = (only_adjectives or head.kind is Kind.ANIMAL) and quantity.count.low < 20

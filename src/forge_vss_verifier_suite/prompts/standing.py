@@ -31,7 +31,7 @@ def standing_of(mention: Mention, earlier: list[Mention], following: Phrase | No
         return None
     if head.text in nouns.NUMBERED and following and not following.lead:
         return None  # "windows 95"
-    if form == "number" and phrase.quantity.count.low > 1 and head.plural:
+    if form == "number" and phrase.quantity.count.low > 1 and head.countable_as_is:
         usual = phrase.quantity.count.low in nouns.USUAL_PARTS.get(head.singular, ()) and earlier
         framed = head.kind is Kind.MEDIUM and head.singular in nouns.FRAMED | nouns.VIEWS
         return "firm" if framed or not (usual or head.kind in (Kind.ABSTRACT, Kind.MEDIUM)) else None

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import unicodedata
 from dataclasses import dataclass
 
 from . import grammar
@@ -53,7 +54,7 @@ def tokenize(text: str) -> list[Token]:
     text = _NOBODY.sub("no people", _TAG_COUNT.sub(r"\1 \2", text))
     written = _TOKEN.findall(text.replace("w/ ", "with "))
     written = [word for i, word in enumerate(written) if word != "\n" or _ends_a_line(written, i)]
-    lower = [word.lower() for word in written]
+    lower = [_without_accents(word.lower()) for word in written]
     tokens, i = [], 0
     while i < len(lower):
         size = next((n for n in range(_LONGEST, 1, -1) if " ".join(lower[i : i + n]) in _SET_PHRASES), 1)
@@ -64,6 +65,12 @@ def tokenize(text: str) -> list[Token]:
         tokens.append(Token(word, " ".join(written[i : i + size])))
         i += size
     return tokens
+
+
+def _without_accents(word: str) -> str:
+    """As the word list spells "café". Other scripts stay as they are."""
+    plain = "".join(c for c in unicodedata.normalize("NFD", word) if not unicodedata.combining(c))
+    return plain if plain.isascii() and plain else word
 
 
 def _ends_a_line(written: list[str], index: int) -> bool:
