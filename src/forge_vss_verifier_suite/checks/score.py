@@ -34,7 +34,8 @@ def suite_score(
     required, advisory, geometry = [0.0] * len(unchecked), [], []
     for check in checks:
         if check.get("advisory"):
-            advisory.append(_credit(check))
+            # Further models run only on doubt, so a clear picture would lose for what nobody looked for.
+            advisory += [_credit(check)] * (check.get("reason") != "not_looked_for")
         elif check["id"] == check["kind"] and check["verdict"] == "PASS":
             geometry.append(_credit(check))
         else:
