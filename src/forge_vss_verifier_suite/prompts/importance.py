@@ -92,7 +92,7 @@ def _is_hard_to_see(thing: Thing, main: list[Thing]) -> bool:
     if thing.absent:
         humanoid = any(t.kind is Kind.CREATURE or t.label.noun in _HUMANOID for t in main)
         return thing.kind is Kind.PERSON and humanoid
-    return thing.kind not in (*THINGS, Kind.WORN, Kind.LANDMARK) and thing not in main[:1]
+    return thing.kind not in (*THINGS, Kind.WORN, Kind.LANDMARK) and thing not in main
 
 
 def _main(shown: list[Mention], mentions: list[Mention], brief: bool) -> Iterator[Mention]:
@@ -178,7 +178,9 @@ def _matters(mention: Mention, subject: Mention, shown: list[Mention]) -> bool:
         return told_apart and subject.phrase.quantity.form != "number" and not subject.head.plural
     if head.kind is Kind.LANDMARK:
         return mention.relation not in ("on", "inside", "near") and not bare
-    return head.kind in (*THINGS, Kind.WORN, Kind.DOUBTFUL) and (not bare or head.plural or head.detectable)
+    return head.kind in (*THINGS, Kind.WORN, Kind.DOUBTFUL, Kind.MEDIUM) and (
+        not bare or head.plural or head.detectable
+    )
 
 
 def _is_telling_garment(mention: Mention, subject: Mention) -> bool:

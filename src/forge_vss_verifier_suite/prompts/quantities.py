@@ -51,7 +51,7 @@ _COUNTS: list[tuple[str, Callable[..., tuple[int, int | None]]]] = [
     (rf"{_N} dozen", lambda n: (12 * n, 12 * n)),
     (r"(?:a )?dozen", lambda: (12, 12)),
     (r"(?:an? |1 |the )?(?:pair|duo) of", lambda: (2, 2)),
-    (r"a couple of|(?:a couple|both)(?= \S+s\b(?<!ss))", lambda: (2, 2)),
+    (r"a couple of|both(?= \S+s\b(?<!ss))", lambda: (2, 2)),
     (r"(?:a )?trio of", lambda: (3, 3)),
     (r"(?:a )?quartet of", lambda: (4, 4)),
     (r"(?:a )?quintet of", lambda: (5, 5)),

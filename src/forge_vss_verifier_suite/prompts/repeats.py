@@ -15,6 +15,7 @@ from .sketch import ONE, Thing
 from .tokens import Token
 
 _FURTHER = nouns.words("other second third more additional")
+_OPENING = nouns.words(", . and while but as whereas")
 _CONTRAST = nouns.words("other others another while whereas rest 1")
 _HAVING = nouns.words("with without has have having wearing holding carrying lacking")
 _EACH = nouns.words("each every per apiece")
@@ -133,13 +134,12 @@ def _add_unnamed(mentions: list[Mention]) -> None:
             if subject is None or not (subject.count.high or _is_single(subject)):
                 break
             following = "".join(words[index + 1 : index + 2])
-            further = word.isdigit() and len(word) < 3 and following in ("others", "more")
-            acts = words[index - 1 : index + 1] == ["the", "other"] and "in" not in words[:index]
-            if (
-                word == "another"
-                or (acts and subject.count == ONE)
-                or (further and words[index - 1 : index] != ["the"])
-            ):
+            definite = words[index - 1 : index] == ["the"]
+            further = word.isdigit() and len(word) < 3 and following in ("others", "more") and not definite
+            one_more = word == "another" or (word == "other" and definite and subject.count == ONE)
+            # After a preposition it is another of something else: "from one tree to another".
+            before = words[: index - definite][-1:]
+            if further or (one_more and _OPENING.issuperset(before)):
                 total = subject.count.low + (int(word) if further else 1)
                 subject.count = CountRange(total, total)
             elif word == "1" and words[index - 1 : index] != ["another"]:
@@ -183,10 +183,17 @@ def _open_counts(mentions: list[Mention], tokens: list[Token]) -> None:
     words = [token.text for token in tokens]
     said = {*words, *map(" ".join, pairwise(words))}
     repeated, crowded = bool(said & nouns.MANY_VIEWS), bool(said & nouns.CROWDS)
-    for mention in mentions:
+    for index, mention in enumerate(mentions):
         thing = mention.thing
         if thing is None or thing.absent:
             continue
+        later = [
+            m.phrase.quantity.text
+            for m in mentions[index + 1 : index + 2]
+            if m.head.text == thing.name and not m.thing
+        ]
+        if thing.count == ONE and {"another", "other"} & {*mention.after_words, *later}:
+            thing.count = SOME  # "one book after another"
         # The number of "a sheet of six stickers" is that of the views themselves.
         views = mention.head.singular in nouns.VIEWS
         if (repeated and not views) or (crowded and thing.kind is Kind.PERSON and "of" not in mention.joint):

@@ -68,7 +68,7 @@ def _shows_nothing(mention: Mention) -> bool:
 
 def _is_treated_as_a_thing(mention: Mention, earlier: list[Mention], following: Phrase | None) -> bool:
     """A "brush" is one where it has a colour or a place, or is listed with a thing."""
-    if mention.phrase.quantity.form not in ("article", "number") or is_of(following):
+    if mention.phrase.quantity.form not in ("article", "definite", "number") or is_of(following):
         return False
     if own_colour(mention.phrase.terms[:-1], mention.head):
         return True
