@@ -4,24 +4,18 @@ import cv2
 import numpy as np
 
 
-def sheared(pixels, zenith, rng):
-    """One side of the picture redrawn to another horizon, 6-25 degrees off. Its verticals stay true.
+def sheared(pixels, rng, degrees=(8, 20)):
+    """One half of the picture redrawn to another horizon, by a vertical shear within `degrees`.
 
-    Points slide along their verticals in proportion to their distance from a seam, as they would if the
-    buildings beyond the seam were sheared. That side need not hold a wall, so some results show no fault.
+    That half need not hold a wall, so some results show no fault.
     """
     height, width = pixels.shape[:2]
-    zenith = np.array(zenith)
-    anchor = np.array([width * rng.uniform(0.35, 0.65), height / 2, 1])
-    seam = np.cross(zenith, anchor)
-    seam *= rng.choice([-1, 1]) / np.hypot(*seam[:2])
-    slope = np.tan(np.radians(rng.uniform(6, 25))) * rng.choice([-1, 1])
-    slide = np.eye(3) + slope * np.outer(zenith, seam) / np.linalg.norm(zenith[:2] - zenith[2] * anchor[:2])
-    moved = cv2.warpPerspective(
-        pixels, slide, (width, height), flags=cv2.INTER_CUBIC, borderValue=cv2.mean(pixels)
+    slope = np.tan(np.radians(rng.uniform(*degrees))) * rng.choice([-1, 1])
+    shear = np.array([[1, 0, 0], [slope, 1, -slope * width / 2]])
+    moved = cv2.warpAffine(
+        pixels, shear, (width, height), flags=cv2.INTER_CUBIC, borderValue=cv2.mean(pixels)
     )
-    y, x = np.mgrid[:height, :width]
-    return np.where((seam[0] * x + seam[1] * y + seam[2] > 0)[..., None], moved, pixels)
+    return np.where((rng.choice([-1, 1]) * (np.arange(width) - width / 2) > 0)[:, None], moved, pixels)
 
 
 def cropped(pixels, rng):

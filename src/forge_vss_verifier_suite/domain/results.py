@@ -75,6 +75,10 @@ class CheckFields(TypedDict, total=False):
     """The ids of the `objects` that were counted, or that stand in the relation."""
     probability: Annotated[float, Field(ge=0, le=1)]
     """That the claim is true or the geometry sound: calibrated, uncapped, and what `score` is made from."""
+    deviation_deg: float
+    """How far off a geometric test found the picture, also on a PASS."""
+    uncertainty_deg: float
+    """The standard error of `deviation_deg`."""
     advisory: bool
     """True where the check is shown and scored but moves no verdict."""
     entity: str
@@ -101,6 +105,9 @@ class ObjectRecord(TypedDict):
 
 class Observations(PerspectiveRecord, ShadowRecord, total=False):
     objects: list[ObjectRecord]
+    deviation_deg: float
+    """That of a geometric verifier's least probable test. Absent where none measured an angle."""
+    uncertainty_deg: float
 
 
 class ImageRecord(TypedDict):

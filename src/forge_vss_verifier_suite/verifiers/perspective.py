@@ -7,6 +7,7 @@ from functools import partial
 
 import numpy as np
 
+from ..checks.deviation import with_worst_deviation
 from ..checks.perspective import camera
 from ..checks.perspective.distance import check_haze, check_horizon, in_open_air
 from ..checks.perspective.doubts import doubt, settled
@@ -71,7 +72,7 @@ def _measured(scene: Scene, scene_type: SceneType | None) -> Findings:
         check_horizon(lines, sky, scene_type),
         check_haze(haze),
     ]
-    return Findings(outcomes, _record(lines), ["lsd"])
+    return with_worst_deviation(Findings(outcomes, _record(lines), ["lsd"]))
 
 
 def _which_way_up(scene: Scene) -> Findings:

@@ -9,21 +9,32 @@ import numpy as np
 from ...domain.lines import Floats, Mask, Segments
 from ...domain.outcomes import Outcome, failed, held, not_applicable, passed
 from ...domain.structure import Family, Structure
+from ..deviation import with_deviation
 from .conflict import conflict, family_record
 
 KIND = "surface_convergence"
 SHORTEST_PX = 8
-FEWEST_EDGES = 8
-FEWEST_STRAYS = 5
+"""A shorter edge's direction is uncertain by more than 3 degrees."""
+FEWEST_EDGES, FEWEST_STRAYS = 8, 5
+"""Fewer than two windows' worth show nothing about a surface."""
 MOST_EDGES = 400
+"""The longest. The work grows with the square of their number."""
 FEWEST_IN_COLUMN = 4
+"""Two edges fit any trend, and of three none can be blamed."""
 COLUMN_HEIGHT = 0.25
+"""In frame units. Edges further apart are often on different buildings."""
+END_PLAY_PX, END_PLAY_SHARE = 3, 0.12
+"""How far the ends of two edges in one column may differ: in pixels, or as a share of their width."""
 STRAY = np.radians([1.5, 14])
 """An edge further off than the second is a diagonal by design, such as a brace, a gable or a shadow."""
 SIGMAS = 2.6
+"""Noise alone makes one edge in a hundred stray."""
 PATCH_RADIUS = 0.2
+"""In frame units: about one facade."""
 CLEAR, MARGINAL = 12.0, 2.5
-"""The number of stray edges in a patch, times their share of it."""
+"""The number of stray edges in a patch, times their share of it. Real buildings stay under the second."""
+HALVING_DEG = 2.0
+"""As for the walls' horizon."""
 
 
 def check_surfaces(structure: Structure) -> Outcome:
@@ -40,7 +51,15 @@ def check_surfaces(structure: Structure) -> Outcome:
             structure, edges[patch], misses[patch], stray[patch], clear=weights.max() >= CLEAR
         )
     message = f"{int((~stray).sum())} of {len(edges)} stacked edges converge with their neighbours."
-    return passed(KIND, message, 0.5 + 0.003 * len(edges), measured=round(float(stray.mean()), 2))
+    outcome = passed(KIND, message, 0.5 + 0.003 * len(edges), measured=round(float(stray.mean()), 2))
+    return _with_typical(outcome, misses)
+
+
+def _with_typical(outcome: Outcome, misses: Floats) -> Outcome:
+    degrees = np.degrees(np.abs(misses))
+    return with_deviation(
+        outcome, float(np.median(degrees)), degrees.std() / len(degrees) ** 0.5, HALVING_DEG
+    )
 
 
 def _column_misses(structure: Structure) -> tuple[Segments, Floats]:
@@ -54,7 +73,7 @@ def _column_misses(structure: Structure) -> tuple[Segments, Floats]:
     # Seen so that the verticals are upright and parallel.
     u, v = (x - y * zx / zy) / (1 - y * zw / zy), y / (1 - y * zw / zy)
     slopes, heights, spans = (np.diff(v) / np.diff(u))[:, 0], v.mean(axis=1), np.sort(u)
-    play = np.maximum(3 * edges.pixel, 0.12 * np.diff(spans))
+    play = np.maximum(END_PLAY_PX * edges.pixel, END_PLAY_SHARE * np.diff(spans))
     rise, tilts = heights - heights[:, None], np.arctan(slopes)
     column = (np.abs(spans[:, None] - spans).max(axis=-1) < play) & (np.abs(rise) < COLUMN_HEIGHT)
     misses = tilts - np.arctan(_trend(column, rise, slopes))
@@ -96,4 +115,5 @@ def _disagreement(
     families = [family_record(frame, culprit), family_record(frame, others)]
     found = conflict(frame, message, families, others.point, error, clear=clear)
     report, confidence = (failed, 0.7) if clear else (held, 0.4)
-    return report(KIND, [found], confidence, measured=round(float(stray.mean()), 2))
+    outcome = report(KIND, [found], confidence, measured=round(float(stray.mean()), 2))
+    return _with_typical(outcome, misses[stray])
