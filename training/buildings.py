@@ -2,7 +2,7 @@
 
     python -m training.buildings FOLDER [SCENES_OF_EACH_KIND]
 
-writes a folder that `benchmarks.perspective` scores. The true scenes hold what a careless test mistakes for a
+writes a folder that `benchmarks.geometry` scores. The true scenes hold what a careless test mistakes for a
 fault: pitched roofs, stairs with rails, hills and turned buildings.
 """
 

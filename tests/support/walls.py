@@ -89,10 +89,10 @@ class Street:
         return cv2.resize(canvas, (WIDTH, HEIGHT), interpolation=cv2.INTER_AREA)
 
 
-def isometric_block():
+def isometric_block(sides=(-1, 1)):
     """The two visible walls of a tower, in parallel projection."""
     canvas = np.full((HEIGHT * OVERSAMPLING, WIDTH * OVERSAMPLING, 3), 235, np.uint8)
-    for side, colour in ((-1, (215, 180, 140)), (1, (160, 130, 100))):
+    for side, colour in zip(sides, [(215, 180, 140), (160, 130, 100)], strict=False):
         panels = [(0, 0, 240, 280, colour)]
         panels += [(x, z, 26, 24, (35, 45, 60)) for x in range(12, 220, 46) for z in range(15, 260, 44)]
         for x, z, width, height, paint in panels:

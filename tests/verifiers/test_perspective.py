@@ -1,6 +1,7 @@
 import cv2
 import numpy as np
 import pytest
+from PIL import Image
 
 from forge_vss_verifier_suite import Claims, Verifier
 from forge_vss_verifier_suite.domain.errors import SourceError
@@ -25,6 +26,13 @@ def test_a_true_street_passes_and_shows_what_was_measured(verifier):
     assert 2 <= len(seen["vanishing_points"]) == len(seen["line_families"]) <= 6
     assert abs(seen["vanishing_points"][seen["zenith_index"]][1]) > 0.95
     assert seen["camera"]["pitch_deg"] == pytest.approx(6, abs=1.5)
+
+
+def test_of_two_pictures_that_pass_the_straighter_scores_higher(verifier):
+    straight, bent = (verifier.verify_suite(Street(shear=shear).pixels()) for shear in (0, 2))
+    assert (straight["verdict"], bent["verdict"]) == ("PASS", "PASS")
+    assert straight["score"] > bent["score"]
+    assert bent["verifier_results"]["perspective_depth"]["observations"]["deviation_deg"] > 0
 
 
 def test_walls_with_two_horizons_fail(verifier):
@@ -58,13 +66,14 @@ def test_photographs_pass(verifier, examples, name):
 @pytest.mark.parametrize(
     "pixels",
     [
-        np.full((480, 640, 3), 128, np.uint8),
-        np.zeros((1, 1, 3), np.uint8),
-        np.zeros((2, 3000, 3), np.uint8),
+        *(
+            np.array(Image.radial_gradient("L").convert("RGB").resize(size))
+            for size in ((640, 480), (8, 8), (3000, 8))
+        ),
         np.broadcast_to((np.arange(640) // 20 % 2 * 255).astype(np.uint8)[:, None], (480, 640, 3)),
         np.broadcast_to((np.arange(480) // 20 % 2 * 255).astype(np.uint8)[:, None, None], (480, 640, 3)),
     ],
-    ids=["blank", "one pixel", "sliver", "upright stripes", "level stripes"],
+    ids=["glow", "tiny", "sliver", "upright stripes", "level stripes"],
 )
 def test_no_lines_or_only_parallel_ones_leave_nothing_to_measure(verifier, pixels):
     result = verifier.verify_perspective_depth(pixels.copy())

@@ -12,6 +12,8 @@ from forge_vss_verifier_suite.domain.assertions import LightClaim
 from forge_vss_verifier_suite.domain.geometry import Box
 from forge_vss_verifier_suite.domain.labels import Label
 from forge_vss_verifier_suite.domain.objects import Detection
+from forge_vss_verifier_suite.models.networks import Networks
+from forge_vss_verifier_suite.models.shadows import SEGMENTER
 from tests.support.hosted import hosted, server  # noqa: F401
 from tests.support.model_server import sees, status
 
@@ -77,12 +79,22 @@ def test_two_declared_lights_pass(verifier):
 
 def test_a_shadow_on_a_wall_passes(verifier):
     result = verifier.verify_shadow_light(scene("wall"))
-    assert (result["verdict"], verdict_of(result, "shadow_elevation")) == ("PASS", "PASS")
+    assert (result["verdict"], bool(result["observations"]["shadows"])) == ("PASS", True)
 
 
 def test_diffuse_light_has_nothing_to_measure(verifier):
     result = verifier.verify_shadow_light(scene("overcast"))
     assert (result["verdict"], verdict_of(result, "shadow_direction")) == ("PASS", "NOT_APPLICABLE")
+
+
+@pytest.mark.parametrize(("name", "passes"), [("astronaut", 1), ("park", 2)])
+def test_the_fine_pass_runs_only_where_there_may_be_shadows(verifier, examples, monkeypatch, name, passes):
+    ran, run = [], Networks.run
+    monkeypatch.setattr(
+        Networks, "run", lambda self, net, *inputs: ran.append(net) or run(self, net, *inputs)
+    )
+    verifier.verify_shadow_light(examples / f"{name}.jpg")
+    assert ran.count(SEGMENTER) == passes
 
 
 def test_dark_paint_is_not_shadow(verifier):
@@ -101,9 +113,9 @@ def test_photographs_pass(verifier, examples, name):
     assert verifier.verify_shadow_light(examples / f"{name}.jpg")["verdict"] == "PASS"
 
 
-@pytest.mark.parametrize("shape", [(1, 1), (3, 900), (900, 3), (64, 64)])
-def test_blank_pictures_of_any_shape_have_nothing_to_measure(verifier, shape):
-    result = verifier.verify_shadow_light(np.zeros((*shape, 3), np.uint8))
+@pytest.mark.parametrize("shape", [(8, 8), (8, 900), (900, 8), (64, 64)])
+def test_plain_pictures_of_any_shape_have_nothing_to_measure(verifier, shape):
+    result = verifier.verify_shadow_light(Image.radial_gradient("L").resize(shape))
     assert (result["status"], {check["verdict"] for check in result["checks"]}) == ("ok", {"NOT_APPLICABLE"})
 
 

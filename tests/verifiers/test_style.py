@@ -8,7 +8,9 @@ from forge_vss_verifier_suite.checks.perspective.horizon import check_shared_hor
 from forge_vss_verifier_suite.checks.style import allowed_for_style
 from forge_vss_verifier_suite.domain.errors import SourceError
 from forge_vss_verifier_suite.models import siglip
+from forge_vss_verifier_suite.models.networks import Networks
 from forge_vss_verifier_suite.models.weights import SIGLIP
+from forge_vss_verifier_suite.observe.style import CAPTIONS, shipped_captions
 from tests.support.walls import Street, measured
 
 CROOKED = Street(shear=12).pixels()
@@ -41,6 +43,10 @@ def test_a_picture_that_may_be_a_drawing_is_held(drawn, verdict, found):
     outcome = allowed_for_style(check_shared_horizon(measured(CROOKED)), drawn)
     assert (outcome.check["verdict"], "advisory" in outcome.check) == (verdict, False)
     assert [(each["type"], each["deviation"]) for each in outcome.violations] == found
+
+
+def test_the_shipped_embeddings_are_those_of_the_captions():
+    assert (siglip.embed_texts(Networks(), CAPTIONS) * shipped_captions()).sum(axis=1).min() > 0.99
 
 
 def test_style_is_judged_only_where_there_is_a_finding(verifier):

@@ -10,6 +10,12 @@ from .lines import Floats, Frame, Segments
 
 NORMAL_LENS = 0.8
 """The focal length through which distances in the picture are stated as angles: 64 degrees across."""
+PURE, TALL = (0.6, 0.92), (2, 6)
+"""The purity, and the rows, over which a wall goes from clutter or a rail to counting in full."""
+LEAST_BUILT = 5
+"""The weight of walls, a little more than one window's, from which a scene is built."""
+HORIZON_TILTS, HORIZON_ELEVATIONS = 15, np.radians(np.linspace(-60, 60, 241))
+"""The horizons that are tried. A steeper view shows no walls."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,7 +63,7 @@ class Wall(Family):
     @property
     def weight(self) -> float:
         """Its corners, discounted where it could be clutter or a rail."""
-        pure, tall = np.interp(self.purity, [0.6, 0.92], [0, 1]), np.interp(self.rows, [2, 6], [0, 1])
+        pure, tall = np.interp(self.purity, PURE, [0, 1]), np.interp(self.rows, TALL, [0, 1])
         return float(self.corners * pure * tall)
 
 
@@ -74,6 +80,10 @@ class Structure:
     walls: tuple[Wall, ...] = ()
     horizon: Floats | None = None
     """`[a, b, c]` with a unit normal."""
+
+    @property
+    def built(self) -> bool:
+        return sum(wall.weight for wall in self.walls) >= LEAST_BUILT
 
     def attitude(self) -> tuple[float, float] | None:
         """The camera's roll and pitch in radians, if its principal point is central."""
@@ -96,7 +106,7 @@ def possible_horizons(zenith: Family, frame: Frame) -> Floats:
     x, y, w = zenith.downwards
     across = np.arctan2(x - w * frame.half[0] * np.array([-1, 1]), y)
     slack = np.radians(0.5) + 2 * np.sqrt(zenith.covariance[0, 0])
-    tilts = np.linspace(across.min() - slack, across.max() + slack, 15)
-    offsets = NORMAL_LENS * np.tan(np.radians(np.linspace(-60, 60, 241)))
+    tilts = np.linspace(across.min() - slack, across.max() + slack, HORIZON_TILTS)
+    offsets = NORMAL_LENS * np.tan(HORIZON_ELEVATIONS)
     tilt, offset = (grid.ravel() for grid in np.meshgrid(tilts, offsets))
     return np.column_stack([np.sin(tilt), np.cos(tilt), offset])

@@ -1,8 +1,13 @@
 """Whether a picture is a drawing, from how well SigLIP matches it to captions of each sort."""
 
+from functools import cache
+from pathlib import Path
+
 import numpy as np
 
 from ..models import siglip
+from ..models.clip import Embeddings, unit
+from .objects.siglip import picture_embedding
 from .scene import Scene
 
 THROUGH_A_CAMERA = (
@@ -22,11 +27,17 @@ DRAWN = (
     *("a poster", "a logo", "a diagram", "digital art", "concept art", "fantasy art", "a surreal artwork"),
     *("an isometric 3d render", "an isometric illustration", "a cute 3d cartoon", "a miniature diorama"),
 )
+CAPTIONS = DRAWN + THROUGH_A_CAMERA
+CAPTIONS_FILE = Path(__file__).with_name("style.npy")
+"""Written by `training.style`: a row for each caption, so that the text tower need not be loaded."""
+
+
+@cache
+def shipped_captions() -> Embeddings:
+    return unit(np.load(CAPTIONS_FILE).astype(np.float32))
 
 
 def drawing_probability(scene: Scene) -> float:
-    networks = scene.sources.networks
-    picture = siglip.embed_images(networks, [scene.picture.pixels])
-    (logits,) = siglip.logits(picture, siglip.embed_texts(networks, DRAWN + THROUGH_A_CAMERA))
+    logits = siglip.logits(scene.get(picture_embedding), shipped_captions())
     odds = np.exp(logits - logits.max())
     return float(odds[: len(DRAWN)].sum() / odds.sum())

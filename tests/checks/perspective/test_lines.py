@@ -73,6 +73,19 @@ def test_a_slope_within_the_tolerance_passes():
     assert check_shared_horizon(structure_of(Street(shear=2))).check["verdict"] == "PASS"
 
 
+def test_a_pass_says_how_far_off_the_walls_are():
+    true, off = (check_shared_horizon(structure_of(Street(shear=shear))).check for shear in (0, 2))
+    assert true["deviation_deg"] < 0.3 < off["deviation_deg"]
+    assert 0 < true["uncertainty_deg"] < 0.3
+    assert true["probability"] > off["probability"]
+
+
+def test_one_facade_that_slants_against_its_own_verticals_fails():
+    (found,) = check_shared_horizon(measured(isometric_block(sides=[1]))).violations
+    assert "verticals" in found["message"]
+    assert found["error_deg"] == pytest.approx(20, abs=2)
+
+
 def test_a_wall_whose_storeys_fan_out_fails():
     outcome = check_surfaces(structure_of(Street(fan=8, turn=25)))
     (found,) = outcome.violations

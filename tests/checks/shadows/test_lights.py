@@ -101,6 +101,27 @@ def test_mirroring_or_scaling_changes_no_verdict(mirror, scale):
         )
 
 
+@pytest.mark.parametrize("spread", [3.0, 6.0])
+def test_a_shadow_that_is_further_off_has_a_larger_deviation_and_a_lower_probability(spread):
+    checks = []
+    for turn in (0, 12, 24, 150):
+        pairs = ROW.pairs(sun(120, 35), spread=spread)
+        pairs[1] = ROW.pair(1, sun(120 + turn, 35), spread=spread)
+        findings = examine(ROW.shadows(pairs), SIZE, 1)
+        checks.append(findings.outcomes[0].check)
+        assert findings.observations["deviation_deg"] == checks[-1]["deviation_deg"]
+    degrees, probabilities = ([check[key] for check in checks] for key in ("deviation_deg", "probability"))
+    assert (checks[0]["verdict"], checks[-1]["verdict"]) == ("PASS", "FAIL")
+    assert degrees[0] < checks[0]["uncertainty_deg"]
+    assert (degrees, probabilities) == (sorted(set(degrees)), sorted(set(probabilities), reverse=True))
+
+
+@pytest.mark.parametrize(("stretch", "verdict"), [(1.0, "PASS"), (0.4, "PASS"), (2.4, "HOLD")])
+def test_a_faint_shadow_that_points_the_right_way_is_held_only_if_too_long(stretch, verdict):
+    pairs = [*ROW.pairs(sun(90, 40))[:3], ROW.pair(3, sun(90, 40), score=0.35, stretch=stretch)]
+    assert verdicts(examine(ROW.shadows(pairs), SIZE, 1))["shadow_length"] == verdict
+
+
 def test_a_doubtful_shadow_holds_and_a_faint_one_is_not_tested():
     for score, verdict in ((0.7, "HOLD"), (0.3, "PASS")):
         pairs = [*ROW.pairs(sun(90, 40))[:3], ROW.pair(3, sun(250, 40), score=score)]

@@ -6,30 +6,34 @@ from ...domain.structure import Structure
 
 KIND = "camera_angle"
 CLEAR, MARGINAL = 0.45, 0.24
+"""Scores for a FAIL and a HOLD. About one upright photograph in 300 reaches the second."""
 UPRIGHT = -0.2
+"""Between this and MARGINAL the picture looks much the same either way up."""
 UNBUILT = 0.4
 """Without walls this much only raises doubt: a view straight down has no right way up."""
 SKY_BONUS = 0.3
-LEAST_WALL = 5
+"""For blue sky at the bottom. It could be water, so it only tips a score that is already suspect."""
+SOME_SKY, NO_SKY = 0.05, 0.01
+"""Shares of the picture."""
 FEWEST_SEGMENTS = 10
+"""Apart from those of the main direction. A picture with fewer is blank or striped."""
 
 
 def check_camera_angle(orientation: Orientation, structure: Structure, sky: Sky) -> Outcome:
     """FAIL needs two signs: the learned score, and walls which show that the camera looks sideways."""
-    built = sum(wall.weight for wall in structure.walls) >= LEAST_WALL
-    sky_below = sky.blue_below > 0.05 and sky.blue_above < 0.01
+    sky_below = sky.blue_below > SOME_SKY and sky.blue_above < NO_SKY
     score = orientation.upside_down + SKY_BONUS * sky_below
     reason, turn = (
         ("upside_down", "upside down") if score >= orientation.sideways else ("sideways", "on its side")
     )
     score = max(score, orientation.sideways)
-    doubtful = MARGINAL if built else UNBUILT
+    doubtful = MARGINAL if structure.built else UNBUILT
     if _featureless(structure) or UPRIGHT < score < doubtful:
         return not_applicable(KIND, "Nothing in the picture shows which way is up.", reason="no_cue")
     if score < doubtful:
         message = "The picture is the right way up."
         return passed(KIND, message, 0.5 - 0.3 * score, expected="upright", measured="upright")
-    clear = built and score >= CLEAR
+    clear = structure.built and score >= CLEAR
     seen = ", with the sky at the bottom" if sky_below and reason == "upside_down" else ""
     found = violation(
         "impossible_camera_angle",

@@ -10,7 +10,7 @@ from .conflict import conflict, family_record
 from .evidence import FITTED, MOST_WALLS, Evidence
 
 KIND = "shared_horizon"
-FAILS_FROM, HOLDS_FROM = 0.75, 0.33
+FAILS_FROM, HOLDS_FROM = 0.85, 0.3
 """Probabilities of a fault. No photograph in the fit reached the first, and one in a hundred the second."""
 HALVING_DEG = 2.0
 """About one real building in a hundred deviates by this much."""

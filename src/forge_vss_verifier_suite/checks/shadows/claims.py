@@ -18,7 +18,9 @@ from .lighting import CLEAR, Lighting
 from .naming import place
 
 LOCATED = 0.5
+"""A box is used if it is more likely real than not."""
 SAME_OBJECT = 0.3
+"""A loose IoU, since the shadow detector often leaves out limbs and heads."""
 SLACK = 2.0
 """A claim fails only if it is unmet with every spread this many times as wide."""
 TOWARDS_SINE = 0.35

@@ -8,6 +8,7 @@ from itertools import combinations
 from ...domain.outcomes import Outcome, failed, held, not_applicable, passed, violation
 from ...domain.results import Violation
 from ...domain.shadows import ShadowPair
+from ..deviation import with_deviation
 from . import wedges
 from .lighting import Lighting
 from .naming import in_words, place, shadow_name
@@ -15,7 +16,11 @@ from .wedges import unit
 
 KIND = "shadow_direction"
 OPPOSITE_DEG = 130
+"""Two shadows of one object that lie closer than this may be a second lamp's, which is only a soft fault."""
 SAME_OBJECT_IOU = 0.7
+"""A hosted model boxes one object a little differently for each of its shadows."""
+HALVING_DEG = 20
+"""Shadows in photographs seldom miss by more."""
 
 
 def check_direction(clear: Lighting, marginal: Lighting) -> tuple[Outcome, list[ShadowPair]]:
@@ -24,6 +29,11 @@ def check_direction(clear: Lighting, marginal: Lighting) -> tuple[Outcome, list[
         seen = "Only one clear cast shadow was seen" if marginal.pairs else "No clear cast shadow was seen"
         return not_applicable(KIND, f"{seen}, so there is nothing to compare.", reason="too_few_shadows"), []
     lighting = clear if clear.strays else marginal
+    outcome, culprits = _judged(lighting, is_clear=lighting is clear)
+    return with_deviation(outcome, *lighting.deviation(), HALVING_DEG), culprits
+
+
+def _judged(lighting: Lighting, *, is_clear: bool) -> tuple[Outcome, list[ShadowPair]]:
     needed, declared = len(lighting.cover(len(lighting.pairs))), int(lighting.declared)
     culprits = [lighting.pairs[index] for index in lighting.strays]
     if not culprits:
@@ -39,12 +49,12 @@ def check_direction(clear: Lighting, marginal: Lighting) -> tuple[Outcome, list[
 
     twins = _twins(lighting)
     opposite = declared == 1 and any(_opposite(lighting, twin) for twin in twins)
-    if twins and not (opposite and lighting is clear):
+    if twins and not (opposite and is_clear):
         return held(
             KIND, [_more_lights(lighting, needed, culprits)], 0.6, expected=declared, measured=needed
         ), culprits
     one_lamp = not twins and any(len(members) == len(lighting.pairs) for members in lighting.lamps)
-    hard = lighting is clear and not one_lamp
+    hard = is_clear and not one_lamp
     found = [_conflict(lighting, index, hard=hard, one_lamp=one_lamp) for index in lighting.strays]
     if hard:
         confidence = 0.55 + 0.07 * float(lighting.weights.sum())

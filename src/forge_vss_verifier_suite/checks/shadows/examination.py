@@ -7,6 +7,7 @@ from dataclasses import replace
 from ...domain.geometry import Size
 from ...domain.outcomes import Findings
 from ...domain.shadows import ShadowPair, ShadowPairRecord, Shadows
+from ..deviation import with_worst_deviation
 from .direction import check_direction
 from .floating import detached
 from .length import check_length
@@ -27,12 +28,13 @@ def examine(shadows: Shadows, size: Size, lights: int) -> Findings:
     records = [
         _record(pair, pair in shown.pairs, sources.get(pair), pair in culprits) for pair in shadows.pairs
     ]
-    return Findings(
+    findings = Findings(
         [*(outcome for outcome, _ in judged), check_presence(marginal)],
         {"shadows": records, "lights": [shown.record(group) for group in groups]},
         shadows.models,
         shadows.model_fallback,
     )
+    return with_worst_deviation(findings)
 
 
 def _without_the_airborne(shadows: Shadows, size: Size) -> Shadows:

@@ -13,7 +13,10 @@ from .length import measure
 from .lighting import Lighting
 from .wedges import Bools
 
-LEAST_SCORE = 0.6
+LEAST_SCORE = 0.9
+"""That the object is whole. Below it, it is often a racket or a bow, which is held above the ground."""
+LEAST_BACKING = 0.95
+"""The summed scores of the shadows that give the light: one certain shadow, or two likely ones."""
 SHORTEST = 0.02
 """In diagonals. A shorter shadow can go unseen."""
 LEAST_HEIGHT = 0.3
@@ -33,7 +36,7 @@ class Expected:
         """None where the others say too little, or the shadow would be too small to see."""
         own = {index for index, pair in enumerate(lighting.pairs) if pair.object_box == thing.box}
         others = max((members - own for members in lighting.suns), key=len) if lighting.pairs else frozenset()
-        if thing.score < LEAST_SCORE or not others:
+        if thing.score < LEAST_SCORE or lighting.weights[sorted(others)].sum() < LEAST_BACKING:
             return None
         camera, points = measure(lighting, others).camera, lighting.points[:, sorted(others)]
         shadows = camera.shadow(*points)

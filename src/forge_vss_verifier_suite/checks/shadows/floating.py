@@ -18,10 +18,14 @@ LIFTS = np.arange(0.15, 1.3, 0.05)
 """In heights of the object."""
 LIKELY, CERTAIN = 0.6, 0.85
 """Shares of the shadow expected of a lifted object that lie on a real one."""
+BETTER_THAN_STANDING, LIT_BENEATH = 0.35, 0.4
+"""By how much that share must beat a standing object's, and how much of that one's must be plainly lit."""
 AFLOAT = 0.75
+"""The matcher's probability from which its word alone holds a picture."""
 SAME_THING = 0.4
 """The IoU from which a detector's box and a shadow's object are one thing."""
 JUMP_LIFT, BOLT_UPRIGHT = 0.25, 2.0
+"""In heights of the person, and their height over their width."""
 FLIERS = ("bird", "airplane", "kite", "sports ball", "frisbee")
 JUMPERS = ("person", "dog", "cat", "horse", "skateboard", "snowboard", "skis", "surfboard")
 TOO_HEAVY_TO_HANG = ("bus", "truck", "train", "elephant", "cow")
@@ -60,7 +64,7 @@ def _placed_in_the_air(expected: Expected, paired: bool) -> Detached | None:
     if (
         shadows.sunlit is None
         or shadows.shadowed is None
-        or expected.on(shadows.sunlit, standing[0]).mean() < 0.4
+        or expected.on(shadows.sunlit, standing[0]).mean() < LIT_BENEATH
     ):
         return None
     paths = np.array([expected.paths(lift) for lift in LIFTS])
@@ -71,7 +75,9 @@ def _placed_in_the_air(expected: Expected, paired: bool) -> Detached | None:
             nearest = np.clip(offsets @ way / (way @ way), 0, 1)[..., None] * way
             hits &= np.linalg.norm(offsets - nearest, axis=-1) > pair.object_box.width / 3 + pair.spread_px
     covered = hits.mean(2).max(1)
-    if covered.max() < max(LIKELY, expected.on(shadows.shadowed, standing, 2).mean(1).max() + 0.35):
+    if covered.max() < max(
+        LIKELY, expected.on(shadows.shadowed, standing, 2).mean(1).max() + BETTER_THAN_STANDING
+    ):
         return None
     clear = thing.score >= CLEAR.least_score and (
         paired or (covered.max() >= CERTAIN and expected.references > 1)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -10,7 +10,7 @@ from ...domain.lines import Floats
 from ...domain.outcomes import Outcome, failed, held, not_applicable, passed, violation
 from ...domain.shadows import ShadowPair
 from .ground import Camera
-from .lighting import Lighting
+from .lighting import CLEAR, FAINT, Lighting
 from .naming import in_words, place, shadow_name
 from .wedges import unit
 
@@ -19,6 +19,8 @@ SLOPE_ALLOWANCE = 1.15
 """Gently sloping ground and stooping figures change a length by this factor without being worth a word."""
 BEYOND_SLOPES = 1.6
 """A factor, beyond every spread, that uneven ground is not taken to explain."""
+OVERLONG, FEWEST_AGREEING = 1.7, 3
+"""Against this many clear shadows, one that is this many times their length is held within its spread too."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,6 +73,10 @@ def check_length(clear: Lighting, marginal: Lighting) -> tuple[Outcome, list[Sha
             if lighting is marginal or (impossible and len(group) > 2):
                 pair = lighting.pairs[lengths.members[lengths.odd]]
                 return _fault(lighting, lengths, pair, hard=lighting is clear), [pair]
+    faint = replace(marginal, strictness=FAINT)
+    if len(clear.pairs) >= FEWEST_AGREEING and (overlong := _overlong(faint)):
+        pair = faint.pairs[overlong.members[overlong.odd]]
+        return _fault(faint, overlong, pair, hard=False), [pair]
     count = sum(len(group) for group in marginal.groups if len(group) > 1)
     if not count:
         return not_applicable(
@@ -81,6 +87,17 @@ def check_length(clear: Lighting, marginal: Lighting) -> tuple[Outcome, list[Sha
     return passed(
         KIND, f"{count} shadows are as long as their objects' heights demand.", 0.5 + 0.07 * count
     ), []
+
+
+def _overlong(faint: Lighting) -> Lengths | None:
+    """The matcher doubts a shadow for being too long, so one that points the right way is measured anyway."""
+    for group in faint.groups:
+        if len(group) > FEWEST_AGREEING and any(group <= members for members in faint.suns):
+            lengths = measure(faint, group)
+            sure = faint.weights[np.delete(lengths.members, lengths.odd)] >= CLEAR.least_score
+            if lengths.ratio >= OVERLONG and sure.sum() >= FEWEST_AGREEING:
+                return lengths
+    return None
 
 
 def _fault(lighting: Lighting, lengths: Lengths, pair: ShadowPair, *, hard: bool) -> Outcome:

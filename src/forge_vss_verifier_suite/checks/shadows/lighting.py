@@ -21,11 +21,16 @@ from .ground import Ground, centred, homogeneous, in_pixels
 from .wedges import unit
 
 MOST_PAIRS = 12
+"""The likeliest. The work grows with the cube of their number."""
 WIDEST = 0.75
 """The sine of the half-angle beyond which a wedge says too little to be tested."""
 FEWEST_FOR_LAMP = 3
+"""Almost any two shadows suit some lamp."""
 _LAMP_HEIGHTS = np.geomspace(0.03, 30, 120)
+"""From a candle on the floor to a floodlight, in steps of 6%."""
+_AZIMUTHS = np.radians(np.arange(0, 360, 0.5))
 _DRAWN_DIAGONALS = 3.0
+"""How far from the picture's centre the region of a light is reported."""
 
 
 @dataclass(frozen=True)
@@ -36,8 +41,11 @@ class Strictness:
 
 
 CLEAR = Strictness(0.8, 1.0)
+"""Enough for a FAIL."""
 MARGINAL = Strictness(0.6, 0.8)
-_FAINT = Strictness(0.25, 1.0)
+"""Enough for a HOLD. From a score of 0.5 down, good generated pictures begin to be held."""
+FAINT = Strictness(0.25, 1.0)
+"""Enough to help place the blame, or to be measured where it points as clearer shadows do."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -127,7 +135,7 @@ class Lighting:
 
     @cached_property
     def agreements(self) -> list[frozenset[int]]:
-        """Almost any two shadows suit some lamp, so it takes three to show one."""
+        """The largest sets that one light explains: a sun if that will do, or else also a lamp."""
         if sum(map(len, wedges.best_cover(self.suns, self.declared, self.weights))) == len(self.pairs):
             return self.suns
         return self.suns + [members for members in self.lamps if len(members) >= FEWEST_FOR_LAMP]
@@ -140,10 +148,10 @@ class Lighting:
     def groups(self) -> list[frozenset[int]]:
         """The shadows of each declared light, by direction."""
         groups = self.cover(self.declared)
-        if self.strictness is _FAINT or sum(map(len, groups)) == len(self.pairs):
+        if self.strictness is FAINT or sum(map(len, groups)) == len(self.pairs):
             return groups
         # Shadows too faint to prove a conflict can still say which side of one is in the majority.
-        wider = replace(self, strictness=_FAINT)
+        wider = replace(self, strictness=FAINT)
         majority = [wider.pairs[index] for group in wider.groups for index in group]
         backed = self.weights + np.array([pair in majority for pair in self.pairs])
         return wedges.best_cover(self.agreements, self.declared, backed)
@@ -155,6 +163,24 @@ class Lighting:
     def strays(self) -> list[int]:
         """The shadows that no declared light casts, likeliest first."""
         return [index for index in range(len(self.pairs)) if not any(index in group for group in self.groups)]
+
+    def deviation(self) -> tuple[float, float]:
+        """The most degrees, in the picture, by which a shadow misses its light, and how uncertain that is."""
+        bases, _, tips = self.points
+        errors = np.degrees(self.spreads[0] / np.linalg.norm(bases - tips, axis=1))
+        errors /= self.strictness.spreads
+        around = np.column_stack([np.cos(_AZIMUTHS), np.sin(_AZIMUTHS), np.zeros_like(_AZIMUTHS)])
+        extremes = self.ground.horizons
+        suns = np.cross((extremes[:, None] + extremes).reshape(-1, 1, 3), around).reshape(-1, 3)
+        axes = np.cross(homogeneous(bases), homogeneous(tips))
+        nearest = np.full(len(self.pairs), 180.0)
+        for group in self.groups:
+            feet = suns if any(group <= members for members in self.suns) else wedges.corners(axes)
+            ways = unit(feet[:, None, :2] - feet[:, None, 2:] * tips)
+            misses = np.degrees(np.arccos((ways * unit(bases - tips)).sum(-1).clip(-1, 1)))
+            nearest = np.minimum(nearest, misses[((misses / errors)[:, sorted(group)] ** 2).sum(1).argmin()])
+        worst = (nearest / errors).argmax()
+        return float(nearest[worst]), float(errors[worst])
 
     def converging(self, group: frozenset[int]) -> frozenset[int]:
         """The most of `group` whose rays meet."""

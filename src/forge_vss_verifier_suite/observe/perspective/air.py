@@ -6,15 +6,20 @@ import numpy as np
 from ...domain.bearings import Band, Haze, Sky
 from ...domain.lines import Floats, Frame, Mask, Segments
 from ...media.picture import Picture, Pixels
+from .segments import LONG_SIDE
 
 SKY_SIDE = 128
+"""Pixels. At this size wires and noise vanish, and the sky is smooth."""
 SMOOTH = 14
 """The most that the sky's level varies within three pixels."""
 LEAST_SKY = 0.02
-EDGE_SIDE = 640
+"""The share of the picture. Less is a lamp or a glint."""
 NEAR, FAR = 0.4, 0.2
 """Where near things begin and far ones end, from 0 at the horizon to 1 at the picture's lower edge."""
 FEWEST_EDGES = 8
+"""In each band, so that one pale or dark thing does not decide."""
+LEAST_GROUND = 0.15
+"""In frame units below the horizon. A thinner strip has no near and far."""
 
 
 def find_sky(picture: Picture) -> Sky:
@@ -45,13 +50,13 @@ def find_haze(picture: Picture, segments: Segments, horizon: Floats) -> Haze | N
     upright = segments[(np.abs(segments.directions[:, 1]) > 0.9) & (segments.lengths > 0.015)]
     horizon = horizon * np.copysign(1, horizon[1])
     ground = frame.half[1] * horizon[1] + horizon[2]
-    if ground < 0.15:
+    if ground < LEAST_GROUND:
         return None
     nearness = (upright.ends.reshape(-1, 2, 2) @ horizon[:2] + horizon[2]).max(axis=1) / ground
     near, far = upright[nearness > NEAR], upright[(nearness > -FAR / 2) & (nearness < FAR)]
     if min(len(near), len(far)) < FEWEST_EDGES:
         return None
-    pixels = picture.scaled(EDGE_SIDE)
+    pixels = picture.scaled(LONG_SIDE)
     return Haze(_band(pixels, near, frame), _band(pixels, far, frame))
 
 

@@ -9,15 +9,15 @@ from ... import models
 from ...domain.bearings import Orientation
 from ...domain.lines import Floats
 from ...models.dinov2 import Features, embed
-from ..features import features
+from ..features import COARSE, FINE, features
 from ..scene import Scene
 
 HEAD = Path(models.__file__).with_name("orientation.npy")
 """One row for each field of `Orientation`, over the entries of `pooled`."""
 QUARTER_TURNS = (2, 1)
 """That undo each row's turn, or for a sideways picture at least make it no longer sideways."""
-SECOND_PASS = -0.1
-"""Upright photographs score about -1, so few pay for the second pass."""
+SUSPECT = {COARSE: 0.1, FINE: -0.1}
+"""The score from which a pass leads to the next. Upright photographs score about -1, turned ones +1."""
 
 
 def orientation(scene: Scene) -> Orientation:
@@ -25,8 +25,11 @@ def orientation(scene: Scene) -> Orientation:
 
     One that looks the same either way up, such as a diagram or a view straight down, then scores 0.
     """
-    scores = _head() @ pooled(scene.get(features))
-    for k in np.flatnonzero(scores > SECOND_PASS):
+    scores = _head() @ pooled(scene.get(features, COARSE))
+    if scores.max() <= SUSPECT[COARSE]:
+        return Orientation(*map(float, scores))
+    scores = _head() @ pooled(scene.get(features, FINE))
+    for k in np.flatnonzero(scores > SUSPECT[FINE]):
         turned = np.rot90(scene.picture.pixels, QUARTER_TURNS[k]).copy()
         scores[k] = (scores[k] - _head()[k] @ pooled(embed(scene.sources.networks, turned))) / 2
     return Orientation(*map(float, scores))

@@ -1,6 +1,7 @@
 """A picture's line families, zenith, walls and horizon."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -12,14 +13,19 @@ from .vanishing import find_families
 from .walls import find_corners, find_walls
 
 MOST_SEGMENTS = 1000
+"""The longest. Shorter ones add time and no precision to a vanishing point."""
 MAX_ROLL = np.radians(30)
+"""Beyond this the verticals cannot be told from a wall's receding lines."""
 NEAREST_ZENITH = 0.8
+"""In frame units from the middle. A nearer point above or below it is more often the end of a road."""
 FEWEST_VERTICALS = 8
+"""Fewer meet in a point by chance."""
 LONG = 0.04
 """Foliage and fur offer short segments in every direction, but few of this length."""
-LEAST_WALL = 5
 FAMILY_LENGTH, HORIZON_LENGTH = 0.3, 0.5
 """The length of long segments that a vanishing point, and a horizon, must rest on."""
+NEARLY_BEST, OPEN_HEIGHT = 0.95, 0.3
+"""Horizons with this share of the best one's votes may lie this many frame units apart."""
 
 
 def structure(scene: Scene) -> Structure:
@@ -32,11 +38,12 @@ def find_structure(segments: Segments, frame: Frame) -> Structure:
     if zenith is not None:
         across, corners = find_corners(segments, zenith)
         walls = tuple(find_walls(across, corners))
-        if sum(wall.weight for wall in walls) >= LEAST_WALL or _length(zenith) >= FAMILY_LENGTH:
+        walled = Structure(frame, segments, across[corners > 0], (), zenith, walls)
+        if walled.built or _length(zenith) >= FAMILY_LENGTH:
             others = [family for family in found if family is not zenith and _length(family) >= FAMILY_LENGTH]
             families = tuple(family for family in found if family is zenith or family in others)
             horizon = _horizon(others, walls, possible_horizons(zenith, frame))
-            return Structure(frame, segments, across[corners > 0], families, zenith, walls, horizon)
+            return replace(walled, families=families, horizon=horizon)
     return Structure(frame, segments, segments[:0], tuple(f for f in found if _length(f) >= FAMILY_LENGTH))
 
 
@@ -63,6 +70,6 @@ def _horizon(families: Sequence[Family], walls: Sequence[Wall], horizons: Floats
     for family, weight in voters:
         elevation, error = family.elevations(horizons)
         votes += weight * np.exp(-0.5 * elevation**2 / (error**2 + np.radians(1) ** 2))
-    if votes.max() < HORIZON_LENGTH or np.ptp(horizons[votes > 0.95 * votes.max(), 2]) > 0.3:
+    if votes.max() < HORIZON_LENGTH or np.ptp(horizons[votes > NEARLY_BEST * votes.max(), 2]) > OPEN_HEIGHT:
         return None
     return np.asarray(horizons[votes.argmax()])

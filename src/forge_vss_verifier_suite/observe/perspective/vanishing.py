@@ -5,11 +5,14 @@ import numpy as np
 from ...domain.lines import Floats, Segments
 from ...domain.structure import Family
 
-CANDIDATES = 700
-VOTERS = 600
+CANDIDATES, VOTERS = 700, 600
+"""Sampled points, and the longest segments, which choose among them. The time grows with their product."""
 MOST_FAMILIES = 10
+"""Enough for a street whose buildings face several ways."""
 FEWEST_SEGMENTS = 4
+"""Any two lines meet, and three often nearly do."""
 LEAST_GAIN = 14.0
+"""The log-likelihood that a new point must add: that of about five well-aimed segments."""
 CLUTTER = 1.0
 """The support below which a segment more likely belongs to no family."""
 

@@ -12,12 +12,17 @@ Counts = NDArray[np.int_]
 Cells = NDArray[np.int32]
 
 CORNER_PX = 4
+"""The detector stops a segment about this far short of a corner."""
 FEWEST_CORNERS = 5
+"""More than one window has."""
+ACROSS = np.radians(20)
+"""A segment nearer than this to the vertical is not taken for a level line."""
 CELLS = 64
 """Neighbourhoods are found on a square grid of this many cells a side."""
 REACH = (9, 7)
 """The cells, down and across, over which corners count as neighbours."""
 ROW_PX = 4
+"""Lines closer than this are the two sides of one bar."""
 TANGLED = 0.25
 """The share of one wall's segments that lie in another's patch, for the two to compete everywhere."""
 SAME_WALL = 0.7
@@ -27,7 +32,7 @@ SAME_WALL = 0.7
 def find_corners(segments: Segments, zenith: Family) -> tuple[Segments, Counts]:
     """The segments that run across the verticals, and how many corners each makes with them."""
     upward = zenith.point[None]
-    across = segments[segments.misses(upward)[0] > np.sin(np.radians(20))]
+    across = segments[segments.misses(upward)[0] > np.sin(ACROSS)]
     return across, _corners(across, segments[segments.support(upward)[0] > CLUTTER])
 
 

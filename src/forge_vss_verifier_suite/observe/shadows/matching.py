@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
@@ -19,9 +19,16 @@ SECTOR = float(np.cos(np.radians(22)))
 PEAK_RADIUS = 0.15
 """Of the votes for one tip, in view coordinates."""
 LEAST_MASS, FULL_MASS = 0.15, 0.55
+"""The votes for one shadow sum to about 1. These make a candidate, and give it its full chance."""
 MOST_SHADOWS = 3
+"""Of one object. The training scenes have no more lights."""
 LEAST_FURTHER = 0.2
 """The chance from which an object's second or third shadow is reported."""
+FAINT, SHADOWED = 0.1, 0.4
+"""Probabilities of cast shadow: from which a pixel may belong to an object, and to a connected patch."""
+OWNED, COVERED, PART = 0.6, 0.2, 0.15
+"""A patch is one shadow's if that has the first share of all claims to it, covers the second share of it,
+and has the third share of itself there."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,12 +59,40 @@ class Caster:
     casts: tuple[Cast, ...]
 
 
-def match(networks: Networks, segmented: Segmentation) -> list[Caster]:
-    boxes = segmented.objects()
+def match(networks: Networks, segmented: Segmentation, boxes: Floats) -> list[Caster]:
     if not len(boxes):
         return []
-    outputs = networks.run(MATCHER, np.stack([RadialCrop.around(box).view(segmented, box) for box in boxes]))
-    return [_caster(segmented, *row) for row in zip(boxes, *outputs, strict=True)]
+    views = np.stack([RadialCrop.around(box).view(segmented, box) for box in boxes])
+    rows = zip(boxes, *_both_ways(networks, views), strict=True)
+    return _completed([_caster(segmented, *row) for row in rows], segmented.maps[..., CAST])
+
+
+def _both_ways(networks: Networks, views: Floats) -> tuple[Floats, Floats, Floats, Floats]:
+    """The mean of the answers for each view and for its mirror image, which err differently."""
+    outputs = networks.run(MATCHER, np.concatenate([views, views[:, :, ::-1]]))
+    logits, votes, points, flags = (np.array(np.split(output, 2)) for output in outputs)
+    logits[1] = logits[1, :, :, ::-1]
+    votes[1, ..., 1] *= -1
+    points[1, ..., 0] *= -1
+    votes[..., 0] -= np.log(2)
+    return logits.mean(0), np.concatenate(votes, 1), points.mean(0), flags.mean(0)
+
+
+def _completed(casters: list[Caster], shadow: Floats) -> list[Caster]:
+    """The network often marks only a part of a shadow. Each mask takes in the patches that it owns."""
+    count, patches = cv2.connectedComponents((shadow > SHADOWED).view(np.uint8))
+    labels = np.ravel(patches)
+    areas = np.bincount(labels, minlength=count)
+    masses = {c: np.bincount(labels, c.mask.ravel(), count) for caster in casters for c in caster.casts}
+    claimed = sum(cast.chance * mass for cast, mass in masses.items())
+
+    def whole(cast: Cast) -> Cast:
+        mass = masses[cast]
+        own = (cast.chance * mass > OWNED * claimed) & (mass > np.maximum(COVERED * areas, PART * mass.sum()))
+        own[0] = False
+        return replace(cast, mask=np.maximum(cast.mask, own[patches] * shadow))
+
+    return [replace(caster, casts=tuple(map(whole, caster.casts))) for caster in casters]
 
 
 def _caster(
@@ -101,7 +136,7 @@ def _masks(
     if not tips:
         return []
     shadow = segmented.maps[..., CAST]
-    rows, columns = np.nonzero(shadow > 0.1)
+    rows, columns = np.nonzero(shadow > FAINT)
     places = np.stack([columns, rows], 1) + 0.5
     cells = (
         np.rint((warp(crop.to_offsets(places)) + 1) * len(seen) / 2 + 0.5).astype(int).clip(0, len(seen) + 1)
