@@ -80,7 +80,7 @@ def savings(server: ModelServer, data: Path) -> None:
         for case in filter(held_out, cases(listing.parent)):
             for claims in claims_of(case):
                 server.requests.clear()
-                verifier.examine(case["path"], claims, verifiers=["count_containment"], timeout_s=600)
+                verifier.verify(case["path"], claims, verifiers=["count_containment"], timeout_s=600)
                 saved, asked = saved + (not server.requests), asked + 1
         totals = [totals[0] + saved, totals[1] + asked]
         print(f"{listing.parent.name:<16}{share(saved, asked):>18} of {asked}")

@@ -8,7 +8,7 @@ import time
 from contextlib import closing
 from pathlib import Path
 
-from forge_vss_verifier_suite import Claims, SQLiteStore, Verifier
+from forge_vss_verifier_suite import Claims, MemoryStore, SQLiteStore, Verifier
 from forge_vss_verifier_suite.audit.chain import verify_chain
 from forge_vss_verifier_suite.audit.receipt import new_link
 from forge_vss_verifier_suite.audit.stats import stats
@@ -41,7 +41,7 @@ def main() -> None:
     parser.add_argument("--stored", type=int, default=100_000)
     stored = parser.parse_args().stored
     claims = Claims.from_arguments({"people": 0})
-    call = "suite", "benchmark", claims.to_json(), Verifier().examine(EXAMPLE, claims)
+    call = "suite", "benchmark", claims.to_json(), Verifier(receipts=MemoryStore()).verify(EXAMPLE, claims)
     with tempfile.TemporaryDirectory() as folder:
         store = SQLiteStore(Path(folder, "receipts.sqlite"))
         time_appends(store, call)

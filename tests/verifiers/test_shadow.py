@@ -149,7 +149,7 @@ def test_claims_about_light_are_compared_with_the_shadows(subject, relation, tar
     claim = LightClaim(
         subject=Label.from_text(subject), relation=relation, target=Label.from_text(target), id="assert_001"
     )
-    result = Verifier(detector=Pointer(), receipts=MemoryStore()).examine(
+    result = Verifier(detector=Pointer(), receipts=MemoryStore()).verify(
         scene("sound"), Claims(light_relations=(claim,)), verifiers=["shadow_light"]
     )
     assert verdict_of(result["verifier_results"]["shadow_light"], "relation") == verdict

@@ -4,7 +4,9 @@ import hashlib
 import json
 from collections.abc import Mapping
 from datetime import UTC, datetime
-from typing import Any, Final, NamedTuple, TypedDict, cast
+from typing import Any, Final, NamedTuple, cast
+
+from typing_extensions import TypedDict
 
 from ..domain.errors import ReportableError
 

@@ -1,6 +1,6 @@
 """Image files, each by the decoder that needs least memory for it."""
 
-import importlib
+import importlib.util
 import io
 import struct
 from collections.abc import Mapping
@@ -25,9 +25,10 @@ PLUGINS = {
     "TIFF": "Tiff",
     "BMP": "Bmp",
     "PPM": "Ppm",
-    "AVIF": "Avif",
 }
 """Raster formats only: some of Pillow's other plugins run external programs on the file."""
+if importlib.util.find_spec("PIL.AvifImagePlugin"):  # From Pillow 11.2. Before it, libheif reads AVIF.
+    PLUGINS["AVIF"] = "Avif"
 
 _ORIENTING_TEXT = (b"XML:com.adobe.xmp", b"Raw profile type exif")
 
@@ -165,7 +166,8 @@ def _read_heif(file: BinaryIO) -> Still:
         band = bytes(data[top * stride : bottom * stride])
         return Image.frombytes(heif.mode, (size.width, bottom - top), band, "raw", heif.mode, stride)
 
-    return Still(Raster(size, rows, heif.info.get("icc_profile")), size, len(heif), heif.primary_index)
+    raster = Raster(size, rows, heif.info.get("icc_profile"))
+    return Still(raster, size, len(heif), heif.primary_index, animated=heif.mimetype.endswith("sequence"))
 
 
 def _read_large_webp(file: BinaryIO) -> Still:

@@ -7,11 +7,10 @@ import os
 from collections.abc import Sequence
 from functools import lru_cache
 from importlib.metadata import version
-from typing import TYPE_CHECKING, Any, cast, get_args
+from typing import TYPE_CHECKING, cast, get_args
 
 from ..audit.store import ReceiptStore, SQLiteStore
 from ..domain.assertions import Claims, ContainmentAssertions, CountAssertions
-from ..domain.errors import ReportableError
 from ..domain.request import DEFAULT_TIMEOUT_S, Request
 from ..domain.results import SuiteResult, VerifierName, VerifierResult
 from ..media.image import ImageSource
@@ -185,15 +184,6 @@ class Verifier:
     ) -> VerifierResult:
         request = make_request(claims, verifiers=[name], timeout_s=timeout_s)
         return self._pipeline.seal(self._pipeline.examine(image, request)["verifier_results"][name], request)
-
-    def examine(self, image: ImageSource, claims: Claims, **options: Any) -> SuiteResult:
-        return self._pipeline.examine(image, make_request(claims, **options))
-
-    def refuse(self, image: ImageSource | None, reason: str, message: str, **options: Any) -> SuiteResult:
-        return self._pipeline.refuse(image, make_request(**options), ReportableError(reason, message))
-
-    def seal(self, result: SuiteResult, claims: Claims) -> SuiteResult:
-        return self._pipeline.seal(result, make_request(claims))
 
 
 def default_verifier() -> Verifier:
