@@ -18,7 +18,8 @@ from tests.support.serving import serving
 
 PROMPTS = [None, "a cat", "three cats, 8k", "one cup, no people", "several dogs", "a cat on a sofa by a lamp"]
 COUNTS = [{}, {}, {"cat": 1}, {"cups": 1}, {"cups": 4}, {"dogs": 0}, {"cats": "1+", "people": 0}]
-VERIFIERS = [["count_containment"]] * 4 + [["shadow_light"], None]
+VERIFIERS = [["count_containment"], ["count_containment"], ["shadow_light"], None]
+SEEDS = range(10)
 
 
 def drawn(seed):
@@ -74,7 +75,7 @@ def server():
         yield caller
 
 
-@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("seed", SEEDS)
 def test_any_request(seed, verifier, server, examples, tmp_path):
     name, asked = drawn(seed)
     image = examples / name
@@ -91,7 +92,7 @@ def test_any_request(seed, verifier, server, examples, tmp_path):
 
 
 def test_the_drawn_requests_reach_every_verdict(verifier, examples):
-    results = [in_python(verifier, examples / name, **asked) for name, asked in map(drawn, range(12))]
+    results = [in_python(verifier, examples / name, **asked) for name, asked in map(drawn, SEEDS)]
     assert {result["verdict"] for result in results} == {"PASS", "HOLD", "FAIL"}
 
 

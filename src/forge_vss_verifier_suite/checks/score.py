@@ -35,7 +35,8 @@ def suite_score(
     for check in checks:
         if check.get("advisory"):
             # Further models run only on doubt, so a clear picture would lose for what nobody looked for.
-            advisory += [_credit(check)] * (check.get("reason") != "not_looked_for")
+            if check.get("reason") != "not_looked_for":
+                advisory.append(_credit(check))
         elif check["id"] == check["kind"] and check["verdict"] == "PASS":
             geometry.append(_credit(check))
         else:
