@@ -51,7 +51,9 @@ def letter(
 ) -> None:
     """One line in any script. `anchor` is Pillow's."""
     text = _one_line(text)
-    draw.text(xy, text, colour, _font_for(text, size_px), anchor, stroke_width=size_px / 45 if bold else 0)
+    # Bold is the text twice, a hair apart, since Pillow 10 strokes only by whole pixels.
+    for shift in (-size_px / 45, size_px / 45) if bold else (0,):
+        draw.text((xy[0] + shift, xy[1]), text, colour, _font_for(text, size_px), anchor)
 
 
 def text_width(text: str, size_px: float) -> float:
