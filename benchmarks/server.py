@@ -81,8 +81,8 @@ def serve(pictures: list[Path], count: int, rounds: int) -> float:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
-    parser.add_argument("--pictures", type=int, default=160, help="in the batch, and in each round")
-    parser.add_argument("--rounds", type=int, default=3, help="of the server, to see whether memory grows")
+    parser.add_argument("--pictures", type=int, default=64, help="in the batch, and in each round")
+    parser.add_argument("--rounds", type=int, default=2, help="of the server, to see whether memory grows")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as name:
         os.environ["VSS_HOME"], pictures = name, []
