@@ -57,9 +57,9 @@ def test_json_is_all_of_standard_output_and_annotate_shows_three_panels(repair, 
     assert {"action", "region", "J", "verdict", "audit_receipt_id"} <= attempt.keys()
     assert result["cost"] == attempt["J"]
     panels = np.array_split(np.asarray(Image.open(sheet))[50:].astype(int), 3, axis=1)
-    before, mask, after = ((panel[..., 0] - panel[..., 1] > 70).sum() for panel in panels)
+    before, _, after = ((panel[..., 0] - panel[..., 1] > 70).sum() for panel in panels)
     assert after == pytest.approx(before * 2 / 3, rel=0.05)
-    assert mask > 1.1 * before
+    assert [(panel[..., 2] - panel[..., 0] > 30).mean() > 0.005 for panel in panels] == [False, True, False]
 
 
 def test_a_plan_writes_masks_and_edits_nothing(repair, three, tmp_path):

@@ -94,9 +94,10 @@ def test_a_missing_thing_is_added_in_a_free_place(repairer, three):
     assert not any(result.last_edit[0][disc(place, 24)].any() for place in PLACES)
 
 
-def test_a_thing_of_the_wrong_colour_is_recoloured(repairer, three):
-    result = repairer(painter).repair(three, asking({"ball": 3, "blue ball": 1}))
-    assert (result["outcome"], result["attempts"][-1]["action"]) == ("repaired", "recolour")
+@pytest.mark.parametrize("others", [{"ball": 3}, {"red ball": "1+"}, {"red ball": 2}])
+def test_a_thing_of_the_wrong_colour_is_recoloured(repairer, three, others):
+    result = repairer(painter).repair(three, asking(others | {"blue ball": 1}))
+    assert (result["outcome"], [each["action"] for each in result["attempts"]]) == ("repaired", ["recolour"])
     assert sorted(result.image.getpixel(place) for place in PLACES) == [BLUE, RED, RED]
 
 
@@ -114,6 +115,13 @@ def test_the_built_in_inpainter_says_what_adding_would_take(repairer, three):
     result = repairer().repair(three, asking({"ball": 4}))
     assert (result["verdict"], result["attempts"]) == ("FAIL", [])
     assert "name another inpainter" in result["message"]
+
+
+@pytest.mark.parametrize("asked", [({"ball": 9},), ({"kitchen": 1},), (None, {"ball": "inside_box"})])
+def test_nothing_is_paid_for_where_no_small_edit_would_do(repairer, three, asked):
+    result = repairer(painter).repair(three, asking(*asked))
+    assert (result["verdict"], result["attempts"]) == ("FAIL", [])
+    assert "generate the picture again" in result["message"]
 
 
 def test_a_fault_of_the_whole_picture_is_not_edited(repairer):

@@ -137,6 +137,7 @@ def tiny_pipeline():
     import transformers
 
     torch.manual_seed(0)
+    torch.set_num_threads(1)  # For layers this small, threads only wait for each other.
     small = {"block_out_channels": (8, 8), "norm_num_groups": 4, "layers_per_block": 1}
     unet = diffusers.UNet2DConditionModel(
         sample_size=16,

@@ -26,7 +26,7 @@ from .cost import BUDGET, cost_of, total
 from .files import Canvas, deliver, format_of
 from .inpainters import Inpainter, InpainterSource
 from .judging import is_worse, judge
-from .plan import MAX_ATTEMPTS, MAX_PAINTED, Fault, Planner, checks_of, faults_of
+from .plan import MAX_ATTEMPTS, Fault, Planner, checks_of, faults_of
 from .rasters import Mask, blur, distance_to, scale_mask, size_of
 from .scars import Scars, scar_key
 from .steps import Edit, Step, holes
@@ -225,10 +225,7 @@ class _Run:
             )
         edits = planner.edits(fault)[: self.repairer.max_retries]
         if not edits:
-            raise _GaveUp(
-                f"{said} There is no room to mend that, or it takes more than {MAX_PAINTED} new things: "
-                "generate the picture again."
-            )
+            raise _GaveUp(f"{said} No small edit mends that: generate the picture again.")
         tries = [(seed, edit, self._scar(edit, seed)) for seed, edit in enumerate(edits)]
         if all(scar for _, _, scar in tries):
             self.skipped += [scar for _, _, scar in tries if scar]

@@ -150,7 +150,7 @@ def _load_pipeline(model: str) -> Any:
     device = "cuda" if torch.cuda.is_available() else "mps" if torch.backends.mps.is_available() else "cpu"
     try:
         dtype = torch.bfloat16 if device == "cuda" else torch.float32
-        return AutoPipelineForInpainting.from_pretrained(model, torch_dtype=dtype).to(device)
+        return AutoPipelineForInpainting.from_pretrained(model, dtype=dtype).to(device)
     except (OSError, ValueError) as error:
         raise ValueError(f"inpainter: diffusers cannot load {model!r} for inpainting: {error}") from None
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from ..domain.geometry import location_hint
 from ..domain.repairs import CostTerms, Ending
 from ..domain.results import Check, SuiteResult
 from .cost import total
@@ -43,8 +42,9 @@ def judge(
         )
         return "over_budget", f"J is {cost:.2f}, over the budget of {budget:g}: {why}."
     step = edit[-1]
-    where = location_hint(step.region.centre, step.size).removesuffix("_quadrant").replace("_", " ")
-    return "kept", f"{step.entity}: {_DONE[step.action]} {max(abs(fault.surplus), 1)}, {where}."
+    count, (x, y) = max(abs(fault.surplus), 1), step.region.centre
+    where = f" at ({x:.0f}, {y:.0f})" if count == 1 else ""
+    return "kept", f"{step.entity}: {_DONE[step.action]} {count}{where}."
 
 
 def is_worse(fault: Fault, before: SuiteResult, after: SuiteResult) -> bool:

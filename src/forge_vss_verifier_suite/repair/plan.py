@@ -14,6 +14,7 @@ from ..domain.geometry import Box
 from ..domain.labels import Label
 from ..domain.repairs import Action
 from ..domain.results import Check, SuiteResult
+from ..domain.taxonomy import is_place
 from ..media.picture import Picture
 from ..models.networks import Networks
 from .cost import foreseen_cost
@@ -51,6 +52,12 @@ class Fault:
         return isinstance(self.claim, RelationClaim)
 
     @property
+    def coloured_noun(self) -> str | None:
+        return (
+            self.claim.label.noun if isinstance(self.claim, CountClaim) and self.claim.label.colour else None
+        )
+
+    @property
     def surplus(self) -> int:
         """How many things too many were counted; negative for too few."""
         if not isinstance(self.claim, CountClaim):
@@ -61,11 +68,20 @@ class Fault:
 
 
 def faults_of(result: SuiteResult, claims: Claims) -> list[Fault]:
-    """Removals come first, since they make room, and relations last, since they need their things."""
+    """In the order to mend them.
+
+    Recolouring a surplus thing mends two faults at once. Removals make room, and relations need their things.
+    """
     by_id: dict[str | None, CountClaim | RelationClaim] = {claim.id: claim for claim in claims.counts}
     by_id |= {claim.id: claim for claim in claims.relations + claims.depth_relations}
     faults = [Fault(c, by_id.get(c.get("id"))) for c in checks_of(result) if c["verdict"] == "FAIL"]
-    return sorted(faults, key=lambda fault: (fault.surplus <= 0, fault.is_relation))
+    spare = {fault.coloured_noun for fault in faults if fault.coloured_noun and fault.surplus > 0}
+
+    def turn(fault: Fault) -> tuple[bool, ...]:
+        recolours = fault.surplus < 0 and fault.coloured_noun in spare
+        return not recolours, fault.surplus <= 0, fault.is_relation
+
+    return sorted(faults, key=turn)
 
 
 class Planner:
@@ -93,7 +109,7 @@ class Planner:
         claim = fault.claim
         if isinstance(claim, RelationClaim):
             return self._relate(claim)
-        if claim is None or not fault.surplus:
+        if claim is None or not fault.surplus or is_place(claim.label.noun):
             return []
         if fault.surplus > 0:
             return self._remove(claim, fault.surplus)
@@ -119,9 +135,11 @@ class Planner:
         return [(self._erasing("remove", claim.id, claim.label, *each),) for each in tries]
 
     def _recolour(self, claim: CountClaim, count: int) -> list[Edit]:
-        """Things of the right kind and the wrong colour, which no claim wants as they are."""
+        """Things of the right kind and the wrong colour, which no claim needs as they are."""
         label = claim.label
-        wanted = {id for c in self._claims.counts if c.label.colour for id in self._counted.get(c.id, ())}
+        coloured = [c for c in self._claims.counts if c.label.colour]
+        wanted = {id for c in coloured for id in self._counted.get(c.id, [])[: c.count.low]}
+        wanted |= set(self._counted[claim.id])
         spare = [
             id for id, found in self._objects.items() if found["label"] == label.noun and id not in wanted
         ]

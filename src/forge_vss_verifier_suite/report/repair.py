@@ -11,7 +11,7 @@ from rich.table import Table
 
 from ..domain.repairs import RepairResult
 from ..media.picture import Picture, fit, resize
-from .lettering import GREEN, INK, RED, WHITE, letter
+from .lettering import BLUE, GREEN, INK, RED, WHITE, letter
 from .terminal import plain, short_id, verdict_text
 
 _PANEL_SIDE = 768
@@ -58,7 +58,7 @@ def draw_repair(
     marked = original.copy()
     if mask is not None:
         hole = cv2.resize(mask.astype(np.uint8), size, interpolation=cv2.INTER_NEAREST)
-        marked[hole > 0] = (1 - _TINT) * marked[hole > 0] + _TINT * np.array(RED)
+        marked[hole > 0] = (1 - _TINT) * marked[hole > 0] + _TINT * np.array(BLUE)
         outlines, _ = cv2.findContours(hole, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)
         cv2.drawContours(marked, outlines, -1, WHITE, 1, cv2.LINE_AA)
     panels = [("Before", WHITE, original), ("Nothing was edited" if mask is None else "Mask", WHITE, marked)]
