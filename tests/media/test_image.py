@@ -109,11 +109,14 @@ def test_the_decoder_for_large_files_shows_the_same_picture(format, monkeypatch)
 
 
 @pytest.mark.parametrize("format", ["JPEG", "PNG", "WEBP", "TIFF"])
-def test_pillows_own_size_limit_neither_applies_nor_changes(format, monkeypatch):
+def test_pillows_own_size_limit_is_bypassed_where_it_can_be_and_never_changed(format, monkeypatch):
     data = turned(format, 6)
     monkeypatch.setattr(Image, "MAX_IMAGE_PIXELS", 1000)
-    with warnings.catch_warnings(action="error"):
-        assert distance(load_image(data)) < 6
+    if format in ("JPEG", "TIFF") and int(Image.__version__.partition(".")[0]) >= 13:  # Its plugins insist.
+        assert "MAX_IMAGE_PIXELS" in refusal(data).message
+    else:
+        with warnings.catch_warnings(action="error"):
+            assert distance(load_image(data)) < 6
     assert Image.MAX_IMAGE_PIXELS == 1000
 
 

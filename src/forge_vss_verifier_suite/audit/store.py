@@ -157,7 +157,10 @@ class SQLiteStore:
     def _connection(self, reason: str, action: str) -> Iterator[sqlite3.Connection]:
         try:
             self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-            with _lock, closing(sqlite3.connect(self.path, BUSY_TIMEOUT_S, isolation_level=None)) as db:
+            with (
+                _lock,
+                closing(sqlite3.connect(self.path, timeout=BUSY_TIMEOUT_S, isolation_level=None)) as db,
+            ):
                 db.text_factory = lambda text: text.decode(errors="replace")  # A damaged row still reads.
                 yield db
         except (OSError, sqlite3.Error) as error:

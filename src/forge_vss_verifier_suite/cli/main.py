@@ -51,6 +51,9 @@ def main() -> None:
 
     Exit status: 0 PASS, 1 FAIL, 2 wrong usage, 3 HOLD, 4 ERROR.
     """
+    from PIL import Image
+
+    Image.MAX_IMAGE_PIXELS = None  # This process is ours, and `media` has a limit of its own.
     # A console that cannot show a file's name must not turn a verdict into a crash.
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):

@@ -77,7 +77,10 @@ def _decoding() -> Iterator[None]:
         yield
     except MediaError:
         raise
-    except (Image.DecompressionBombError, MemoryError) as error:
+    except Image.DecompressionBombError as error:
+        message = "The image is over this program's PIL.Image.MAX_IMAGE_PIXELS. Raise that, or scale it down."
+        raise MediaError("image_too_large", message) from error
+    except MemoryError as error:
         raise MediaError(
             "image_too_large", "The image is too large to decode. Scale it down first."
         ) from error

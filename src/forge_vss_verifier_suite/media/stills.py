@@ -60,13 +60,13 @@ class _WholeFile:
     """
 
     def __init__(self, file: BinaryIO) -> None:
-        self._file = file
+        self._file, self._length = file, file.seek(0, io.SEEK_END)
+        file.seek(0)
 
     def read(self, size: int = -1) -> bytes:
-        data = self._file.read(size)
-        if size > 0 and not data:
+        if size >= 0 and self._file.tell() >= self._length:
             raise OSError("the file is cut off")
-        return data
+        return self._file.read(size)
 
     def __getattr__(self, name: str) -> object:
         return getattr(self._file, name)
@@ -83,7 +83,6 @@ def open_with_pillow(file: BinaryIO) -> ImageFile.ImageFile | None:
         importlib.import_module(f"PIL.{plugin}ImagePlugin")
         factory, accepts = Image.OPEN[name]
         if accepts and accepts(prefix) is True:
-            file.seek(0)
             try:
                 return factory(cast(BinaryIO, _WholeFile(file)), "")
             except SyntaxError:
