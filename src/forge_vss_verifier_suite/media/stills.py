@@ -191,11 +191,11 @@ def _read_large_avif(file: BinaryIO, header: Image.Image) -> Still:
 
     file.seek(0)
     with av.open(file, "r", format="mov") as container:
-        streams = container.streams.video
+        decoders = [stream.codec_context for stream in container.streams.video]
         # FFmpeg does not put together a picture of tiles, or one with transparency.
-        if [(stream.width, stream.height) for stream in streams] != [header.size]:
+        if [(decoder.width, decoder.height) for decoder in decoders] != [header.size]:
             return Still.from_pillow(header)
-        streams[0].thread_count = 1
+        decoders[0].thread_count = 1
         return _reduced(next(container.decode(video=0)), header.info)
 
 
