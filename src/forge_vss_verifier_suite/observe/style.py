@@ -22,11 +22,12 @@ THROUGH_A_CAMERA = (
     "a screenshot of a 3d simulation",
 )
 DRAWN = (
-    *("an illustration", "a drawing", "a sketch", "a painting", "a watercolor painting", "a collage"),
+    *("an illustration", "a drawing", "a sketch", "a painting", "a watercolor painting"),
     *("a cartoon", "anime", "a comic", "pixel art", "a flat vector illustration"),
-    *("a poster", "a logo", "a diagram", "digital art", "concept art", "fantasy art", "a surreal artwork"),
-    *("an isometric 3d render", "an isometric illustration", "a cute 3d cartoon", "a miniature diorama"),
+    *("a poster", "a logo", "a diagram", "digital art", "concept art", "fantasy art"),
+    *("an isometric 3d render", "an isometric illustration", "a cute 3d cartoon"),
 )
+"""Not "collage", "surreal" or "diorama": a photograph with a real fault looks like those."""
 CAPTIONS = DRAWN + THROUGH_A_CAMERA
 CAPTIONS_FILE = Path(__file__).with_name("style.npy")
 """Written by `training.style`: a row for each caption, so that the text tower need not be loaded."""

@@ -1,6 +1,8 @@
+import json
 from dataclasses import replace
 from functools import cache
 
+import cv2
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -133,3 +135,16 @@ def test_mirroring_or_scaling_a_scene_never_changes_its_verdicts(street, scale):
     structure = structure_of(street)
     scaled = replace(structure, frame=Frame(Size(*(round(side * scale) for side in structure.frame.size))))
     assert verdicts(mirrored(structure)) == verdicts(structure) == verdicts(scaled)
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_any_scatter_of_panels_gets_a_verdict_with_finite_figures(seed):
+    rng, pixels = np.random.default_rng(seed), np.full((240, 320, 3), 220, np.uint8)
+    for x, y, slope in rng.uniform([0, 0, -0.6], [280, 160, 0.6], (rng.integers(1, 7), 3)):
+        for row in range(rng.integers(2, 6)):
+            corners = [(x + a, y + 18 * row + b + slope * a) for a, b in ((0, 0), (36, 0), (36, 11), (0, 11))]
+            cv2.fillPoly(pixels, [np.int32(corners)], (30, 30, 30), cv2.LINE_AA)
+    for check in CHECKS:
+        outcome = check(measured(pixels))
+        json.dumps([outcome.check, outcome.violations], allow_nan=False)
+        assert (outcome.check["verdict"] == "NOT_APPLICABLE") == ("deviation_deg" not in outcome.check)
