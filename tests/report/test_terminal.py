@@ -86,6 +86,12 @@ def test_idle_tests_share_a_line_and_what_went_unchecked_is_named():
 def test_a_pass_says_what_it_covers_and_shows_advisory_checks_apart():
     counts = [
         unchecked("count", "No firefly could be found.", entity="firefly", expected="1+", advisory=True),
+        *(
+            unchecked(
+                "count", "", id=name, entity=name, expected="1+", advisory=True, reason="not_looked_for"
+            )
+            for name in ("moss", "fern")
+        ),
         passed("count", "Saw 2 dogs.", 0.8, id="c1", entity="dogs", expected=2),
         passed("relation", "It holds.", 0.8, id="r1", entity="dogs", expected="on_sofa"),
     ]
@@ -97,6 +103,7 @@ def test_a_pass_says_what_it_covers_and_shows_advisory_checks_apart():
         "PASS It holds.",
         "Shadows PASS One light.",
         "Advisory unsure No firefly could be found.",
+        "skipped moss; fern.",
         "This PASS covers 2 dogs, dogs on sofa and shadows.",
         "score 0.88, confidence 0.80, 0.10 s, receipt 0123456789ab",
     ]

@@ -8,7 +8,7 @@ from PIL import Image, ImageDraw
 from ..domain.results import Result
 from .canvas import Pen, unit_px
 from .lettering import AMBER, GREEN, GREY, INK, RED, VERDICT_COLOURS, WHITE, Colour, letter, text_width, wrap
-from .summary import ADVISORY_MARKS, TITLES, advisory, not_checked, parts, problem, required, violations
+from .summary import TITLES, advisory_lines, not_checked, parts, problem, required, violations
 from .text import plural, printable
 
 MIN_WIDTH_PX = 560
@@ -53,8 +53,8 @@ def _entries(result: Result) -> Iterator[tuple[str, Colour, str]]:
                 yield "", GREEN, check["message"]
         if result["verdict"] == "PASS" and all(check["verdict"] != "PASS" for check in required(part)):
             yield "", GREY, f"{TITLES[part['verifier']]}: nothing to measure."
-    for check in advisory(result):
-        yield "", GREY, f"Advisory, {ADVISORY_MARKS[check['verdict']]}: {check['message']}"
+    for mark, line in advisory_lines(result):
+        yield "", GREY, f"Advisory, {mark}: {line}"
 
 
 def _panel(width: int, unit: float, result: Result, legend: Mapping[str, Pen]) -> Image.Image:

@@ -47,6 +47,17 @@ def advisory(result: AnyResult) -> list[Check]:
     return [check for check in checks(result) if check.get("advisory")]
 
 
+def advisory_lines(result: AnyResult) -> list[tuple[str, str]]:
+    """A mark and a message for each advisory check, with those that no model looked for in one line."""
+    lines, skipped = [], []
+    for check in advisory(result):
+        if check.get("reason") == "not_looked_for":
+            skipped.append(claim_of(check))
+        else:
+            lines.append((ADVISORY_MARKS[check["verdict"]], check["message"]))
+    return [*lines, ("skipped", f"{'; '.join(skipped)}.")] if skipped else lines
+
+
 def violations(result: AnyResult) -> list[tuple[Violation, bool]]:
     """Each violation and whether it is hard, the hard ones first. Reports number them in this order."""
     hard = [(found, True) for part in parts(result) for found in part["hard_violations"]]

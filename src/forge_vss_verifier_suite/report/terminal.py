@@ -8,9 +8,8 @@ from rich.text import Text
 
 from ..domain.results import Result, VerifierResult
 from .summary import (
-    ADVISORY_MARKS,
     TITLES,
-    advisory,
+    advisory_lines,
     coverage,
     not_checked,
     nothing_to_measure,
@@ -48,10 +47,7 @@ def print_result(result: Result, console: Console | None = None) -> None:
         console.print(plain(error), soft_wrap=True)
     sections = {TITLES[part["verifier"]]: _lines(part, said=error) for part in parts(result)}
     sections["Not checked"] = [(Text("-", "dim"), plain(note)) for note in not_checked(result)]
-    sections["Advisory"] = [
-        (Text(ADVISORY_MARKS[check["verdict"]], "dim"), plain(check["message"], "dim"))
-        for check in advisory(result)
-    ]
+    sections["Advisory"] = [(Text(mark, "dim"), plain(line, "dim")) for mark, line in advisory_lines(result)]
     for title, lines in sections.items():
         for index, (mark, message) in enumerate(lines):
             table.add_row("" if index else f" {title}", mark, message)
