@@ -22,9 +22,10 @@ from scipy.optimize import minimize
 from scipy.special import expit, softmax
 
 from forge_vss_verifier_suite import read_prompt
+from forge_vss_verifier_suite.checks.objects.distribution import WILDLY_WRONG
 from forge_vss_verifier_suite.domain.labels import COLOURS, Label
 from forge_vss_verifier_suite.domain.lines import Floats
-from forge_vss_verifier_suite.domain.taxonomy import covered, is_place, rivals, sought
+from forge_vss_verifier_suite.domain.taxonomy import covered, is_place, is_worn, rivals, sought
 from forge_vss_verifier_suite.domain.vocabulary import COCO_CLASSES, PLACES, words
 from forge_vss_verifier_suite.media.image import load_image
 from forge_vss_verifier_suite.models.detr import Queries
@@ -44,7 +45,7 @@ WEIGHTS = {
     "counting/generated": 1.0,
     "counting/open_photos": 0.7,
     "counting/fsc147": 0.7,
-    "counting/coco_val2017": 0.2,
+    "counting/coco_val2017": 0.3,
     "counting/vsr": 0.2,
     "counting/containment": 0.2,
     "gate/galleries": 1.0,
@@ -57,7 +58,6 @@ UBIQUITOUS = (
 DISTINCT_PLACES = words(
     "kitchen, bathroom, bedroom, library, stadium, forest, desert, beach, cave, street, farm, lake"
 )
-LABEL_NOISE = 0.003
 RIDGE = 0.3
 FOLDS = 5
 MOST_CANDIDATES = owlvit.MOST_CANDIDATES
@@ -131,7 +131,12 @@ def observe(scene: Scene, example: Example, queries: Queries) -> Iterator[tuple[
         return
     name = detr.class_of(noun)
     detectors = [None, detr.detect(queries, name, size)] if name else [None]
-    stages = [fusion.Observed(found, owlvit.candidates(scene, noun, found)) for found in detectors]
+    stages = [
+        fusion.Observed(
+            found, owlvit.candidates(scene, noun, found), clutter=owlvit.clutter(scene), worn=is_worn(noun)
+        )
+        for found in detectors
+    ]
     stages += [replace(stage, picture=picture) for stage in stages]
     plausible = len(fusion.fuse(stages[-1], size).instances)
     every = example.count and plausible <= MOST_CROPS
@@ -143,7 +148,7 @@ def observe(scene: Scene, example: Example, queries: Queries) -> Iterator[tuple[
     if example.count and noun == example.noun:
         counted = [*stages[: len(detectors)], cropped]
         for stage in counted:
-            cues = fusion.count_cues(stage), fusion.overlooked_cues(stage.candidates)
+            cues = fusion.count_cues(stage), fusion.overlooked_cues(stage)
             yield "count", cues, example.count, 1 / len(counted)
     if example.colour:
         box = cropped.candidates.boxes[0]
@@ -167,28 +172,34 @@ def fit_detr(data: Sequence[tuple[Example, Queries]]) -> Fits:
     pick = np.conj(ROOTS) ** np.array([[example.count] for example, _ in data]) * [1, *[2] * 31, 1] / 64
 
     def loss(coefficients: Floats) -> tuple[float, Floats]:
-        of_instance, of_scene = np.split(coefficients, [cues.shape[2]])
-        sigmoid = 1 / (1 + np.exp(-cues @ of_instance))
-        missed = np.minimum(np.exp(scene_cues @ of_scene), detr.MOST_MISSED)
-        factors, tail = (
-            1 + (ceilings * sigmoid)[..., None] * (ROOTS - 1),
-            1 / (1 - missed[:, None] * (ROOTS - 1)),
+        of_instance, of_scene, (of_more,) = np.split(coefficients, [cues.shape[2], -1])
+        sigmoid, missed, more = (
+            expit(cues @ of_instance),
+            expit(scene_cues @ of_scene)[:, None],
+            expit(of_more),
         )
-        terms = factors.prod(axis=1) * tail * pick
-        likelihood = terms.sum(axis=1).real + LABEL_NOISE
-        slope = terms * (ROOTS - 1) * (weights / likelihood)[:, None]
-        by_instance = (slope[:, None] / factors).sum(axis=2).real * ceilings * sigmoid * (1 - sigmoid)
-        by_scene = (slope * tail).sum(axis=1).real * missed
-        gradient = np.concatenate([np.einsum("ij,ijk->k", by_instance, cues), by_scene @ scene_cues])
+        factors = 1 + (ceilings * sigmoid)[..., None] * (ROOTS - 1)
+        some = (1 - more) * ROOTS / (1 - more * ROOTS)
+        seen = factors.prod(axis=1) * pick
+        terms = seen * (1 - missed + missed * some)
+        likelihood = terms.sum(axis=1).real + WILDLY_WRONG
+        pull = (weights / likelihood)[:, None]
+        by_instance = ((terms * (ROOTS - 1) * pull)[:, None] / factors).sum(axis=2).real
+        gradient = [
+            *np.einsum("ij,ijk->k", by_instance * ceilings * sigmoid * (1 - sigmoid), cues),
+            *(pull * seen * (some - 1) * missed * (1 - missed)).sum(axis=1).real @ scene_cues,
+            (pull * seen * missed * some * more * (some - 1)).sum().real,
+        ]
         penalty = RIDGE * coefficients @ coefficients
         return penalty - weights @ np.log(likelihood), 2 * RIDGE * coefficients - gradient
 
-    start = np.zeros(cues.shape[2] + scene_cues.shape[1])
+    start = np.zeros(cues.shape[2] + scene_cues.shape[1] + 1)
     start[[0, cues.shape[2]]] = -2
     best = iter(minimize(loss, start, jac=True, method="L-BFGS-B").x.round(3).tolist())
     return {
         "detr_instance": {cue: next(best) for cue in found[0].cues},
         "detr_missed": {cue: next(best) for cue in found[0].scene_cues},
+        "detr_more_missed": {"bias": next(best)},
     }
 
 
@@ -211,24 +222,24 @@ def fit_counts(rows: Sequence[Row]) -> Fits:
     extra = np.array([[row.truth - 1] for row in rows]) - np.arange(MOST_CANDIDATES)
 
     def likelihood(coefficients: Floats) -> Floats:
-        of_cut, of_overlooked = np.split(coefficients, [cuts.shape[2]])
-        another = expit(overlooked @ of_overlooked)
-        reaches = (extra >= 0) * (1 - another) * another ** extra.clip(0)
+        of_cut, of_missed, (of_more,) = np.split(coefficients, [cuts.shape[2], -1])
+        missed, more = expit(overlooked @ of_missed), expit(of_more)
+        reaches = (extra == 0) * (1 - missed) + missed * (
+            (extra > 0) * (1 - more) * more ** (extra - 1).clip(0)
+        )
         return (softmax(cuts @ of_cut + padding, axis=1) * reaches).sum(axis=1)
 
     weights = np.array([row.weight for row in rows])
-    best = iter(_fitted("count", likelihood, cuts.shape[2] + overlooked.shape[2], weights, rows))
-    return {
-        name: {cue: next(best) for cue in cues}
-        for name, cues in zip(("count", "overlooked"), rows[0].cues, strict=True)
-    }
+    best = iter(_fitted("count", likelihood, cuts.shape[2] + overlooked.shape[2] + 1, weights, rows))
+    names = {"count": rows[0].cues[0], "missed": rows[0].cues[1], "more_missed": ["bias"]}
+    return {fit: {cue: next(best) for cue in cues} for fit, cues in names.items()}
 
 
 def _fitted(
     name: str, likelihood: Callable[[Floats], Floats], size: int, weights: Floats, rows: Sequence[Row]
 ) -> list[float]:
     def losses(coefficients: Floats) -> Floats:
-        return -np.log(likelihood(coefficients) + LABEL_NOISE)
+        return -np.log(likelihood(coefficients) + WILDLY_WRONG)
 
     def best(weights: Floats, start: Floats) -> Floats:
         return minimize(lambda b: weights @ losses(b) + RIDGE * b @ b, start, method="L-BFGS-B", tol=1e-7).x

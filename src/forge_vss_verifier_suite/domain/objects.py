@@ -30,6 +30,8 @@ Doubt = Literal[
 CLEARLY_PRESENT = 0.95
 """The probability from which one model's word that a thing is there needs no second."""
 
+_SEEN_THOUGH_UNFAMILIAR = 0.7
+_MOST_OVERLOOKED = 16
 # A model that has lost its place repeats one box, or steps it across the picture and over its edge.
 _LOOP_REPEATS, _LOOP_STEPS, _LOOP_STEPS_OFF_PICTURE = 4, 12, 4
 _STEP_SLACK, _EDGE_SLACK = 0.0015, 0.01
@@ -74,16 +76,24 @@ class Detections:
     chances: tuple[float, ...] = ()
     """The count distribution: that just the first 0, 1, 2... instances are real. It runs on past the last
     instance where some may have been overlooked. By default the instances are taken as independent."""
-    provisional: bool = False
-    """A further local model has yet to be asked, so only a very clear case is decided."""
+    decides_from: float = 0.0
+    """Above 0 while a further local model could be asked: how sure a check must be to do without it."""
     countable: bool = True
     """False for a thing without edges, such as a forest, which is there or not."""
+    counted_as: str | None = None
+    """What was counted, where the noun itself cannot be seen: people, for hackers. Some may be no hackers."""
+    familiar: bool = True
+    """False for a word that seems to mean nothing to the models, so that seeing none says nothing."""
 
     def __post_init__(self) -> None:
         if not self.chances:
             object.__setattr__(self, "chances", count_chances(i.probability for i in self.instances))
         if not (min(self.chances) >= 0 and math.isclose(sum(self.chances), 1, abs_tol=1e-4)):
             raise ValueError("the chances of the counts do not add up to 1")
+
+    @property
+    def provisional(self) -> bool:
+        return self.decides_from > 0
 
     @property
     def present(self) -> float:
@@ -114,9 +124,16 @@ def likeliest_first(instances: Iterable[Instance]) -> tuple[Instance, ...]:
     return tuple(sorted(instances, key=lambda instance: -instance.probability))
 
 
-def count_chances(probabilities: Iterable[float], missed: float = 0.0) -> tuple[float, ...]:
-    """The count distribution of independent instances, plus a geometric number with mean `missed`."""
-    chances = (missed / (1 + missed)) ** np.arange(8 + 10 * int(missed) if missed else 1)
+def count_chances(
+    probabilities: Iterable[float], missed: float = 0.0, more: float = 0.4
+) -> tuple[float, ...]:
+    """The count distribution of independent instances and of those that were overlooked.
+
+    `missed` is the probability that any was overlooked, and `more` that of each further one.
+    """
+    chances = np.append(
+        1 - missed, missed * (1 - more) * more ** np.arange(_MOST_OVERLOOKED if missed else 0)
+    )
     for probability in probabilities:
         chances = np.convolve(chances, [1 - probability, probability])
     return tuple((chances / chances.sum()).tolist())
@@ -181,6 +198,10 @@ class Evidence:
     model_fallback: bool | None = None
     holding: Mapping[Holds, int] = field(default_factory=dict)
     """For how many subjects a relation holds, where a source has said so of each."""
+
+    def of(self, noun: str) -> Detections | None:
+        found = self.detections.get(noun)
+        return found if found and (found.familiar or found.present >= _SEEN_THOUGH_UNFAMILIAR) else None
 
     def updated(self, newer: Evidence) -> Evidence:
         """This evidence, with a later source's answers taking the place of earlier ones."""

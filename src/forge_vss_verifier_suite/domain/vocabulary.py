@@ -179,9 +179,16 @@ COLOURFUL_NAMES = words("""
 PLACES = words("""
     room, kitchen, bedroom, bathroom, living room, office, restaurant, cafe, tavern, store, shop, market,
     studio, library, classroom, laboratory, workshop, factory, hallway, interior, stadium, airport, station,
-    garden, park, forest, jungle, swamp, field, meadow, prairie, farm, countryside, landscape, valley, canyon,
-    cave, desert, city, cityscape, skyline, town, village, street, alley, road, highway, path, harbor, beach,
-    coast, shore, water, sea, ocean, lake, river, pond, underwater, sky, sunset, sunrise, night, aurora, fog,
-    rain, air, space, snow, sand, grass, lawn, ground, floor
+    garden, park, forest, jungle, swamp, field, meadow, prairie, farm, countryside, landscape, valley,
+    canyon, cave, desert, city, cityscape, skyline, town, village, street, alley, road, highway, path,
+    harbor, beach, coast, shore, water, sea, ocean, lake, river, pond, underwater, sky, sunset, sunrise,
+    night, aurora, fog, rain, air, space, snow, sand, grass, lawn, ground, floor, amusement park, arcade,
+    arena, attic, bakery, ballroom, basement, battlefield, bay, bookstore, campus, cavern, cemetery,
+    clearing, cliff, cockpit, corridor, courtyard, creek, crosswalk, diner, dock, dreamscape, dungeon,
+    fjord, galaxy, gallery, glacier, graveyard, greenhouse, grove, gym, hall, hill, hillside, intersection,
+    lab, lagoon, lakeside, lobby, mall, marketplace, metropolis, milky way, museum, nebula, neighborhood,
+    nightclub, northern light, aurora borealis, oasis, orchard, pasture, patio, playground, plaza, pub,
+    rainforest, reef, rooftop, ruin, savanna, scenery, seascape, showroom, sidewalk, slope, stage, stream,
+    supermarket, trail, tundra, tunnel, universe, vineyard, warehouse, wasteland, wilderness, woodland
 """)
 """Scenes, and stretches of ground, water or sky."""

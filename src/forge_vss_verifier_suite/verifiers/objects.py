@@ -15,6 +15,7 @@ from ..domain.outcomes import Findings, Outcome
 from ..domain.results import ObjectRecord, ViolationType
 from ..observe.objects.sources import Source, sources_of
 from ..observe.scene import Scene
+from ..process import one_blas_thread
 from .escalation import escalate, explained
 
 _REPORTED_FROM = 0.2
@@ -25,6 +26,7 @@ class _Round(NamedTuple):
     outcomes: list[Outcome]
 
 
+@one_blas_thread()
 def verify_objects(
     scene: Scene,
     counts: Sequence[CountClaim],

@@ -69,7 +69,7 @@ def test_a_label_that_nothing_observed_is_not_zero():
 
 
 def test_one_model_s_silence_decides_nothing():
-    silence = {"cat": seen(provisional=True)}
+    silence = {"cat": seen(decides_from=0.85)}
     assert [verdicts({"cat": n}, silence) for n in (0, 1)] == [["HOLD"], ["HOLD"]]
     assert [verdicts({"cat": n}, {"cat": seen()}) for n in (0, 1)] == [["PASS"], ["FAIL"]]
 
@@ -106,7 +106,7 @@ def test_a_thing_without_edges_is_there_or_not_and_has_no_count():
 
 
 @settings(derandomize=True, deadline=None, max_examples=50)
-@given(st.lists(st.floats(0, 1), max_size=8), st.floats(0, 2))
+@given(st.lists(st.floats(0, 1), max_size=8), st.floats(0, 0.9))
 def test_at_most_one_exact_count_passes_and_the_likeliest_never_fails(probabilities, missed):
     found = {"cat": seen(*sorted(probabilities, reverse=True), missed=missed)}
     checks = [outcomes({"cat": n}, found)[0].check for n in range(12)]

@@ -81,7 +81,7 @@ def test_a_target_that_nothing_could_look_for_holds_with_no_violation():
 
 
 def test_one_model_s_silence_fails_no_relation():
-    silence = Evidence({"bowl": Detections((), provisional=True)})
+    silence = Evidence({"bowl": Detections((), decides_from=0.85)})
     assert verdict("left_of", [LEFT], evidence=silence) == "HOLD"
 
 

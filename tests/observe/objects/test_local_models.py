@@ -114,3 +114,19 @@ def test_the_shipped_embeddings_are_those_of_today_s_words(verifier):
     for model in ("owlvit", "siglip"):
         (fresh,) = phrases.embed(verifier.sources.networks, model, ["teapot"])
         assert phrases.shipped(model)[phrases.ROWS["teapot"]] @ fresh > 0.99
+
+
+@pytest.mark.parametrize("word", ["xyzzqy", "freedom"])
+def test_a_word_that_the_models_do_not_know_is_never_seen_to_be_absent(verifier, examples, word):
+    for count in (0, 1):
+        (check,) = verifier.verify_count_containment(examples / "coffee.jpg", {word: count})["checks"]
+        assert (check["verdict"], check["reason"]) == ("HOLD", "label_unknown")
+
+
+def test_a_role_that_cannot_be_seen_is_counted_as_a_person(verifier, examples):
+    def check(counts):
+        return verifier.verify_count_containment(examples / "astronaut.jpg", counts)["checks"][0]
+
+    assert "counted as a person" in check({"engineer": 1})["message"]
+    claims = ({"engineer": 1}, {"engineer": 0}, {"engineer": 3}, {"mother": 1}, {"father": 1})
+    assert [check(counts)["verdict"] for counts in claims] == ["PASS", "HOLD", "FAIL", "PASS", "FAIL"]

@@ -26,7 +26,7 @@ _WHY: dict[Doubt, str] = {
 def check_count(claim: CountClaim, evidence: Evidence, size: Size) -> Outcome:
     label = claim.label
     fields = CheckFields(id=claim.id, entity=label.text, expected=claim.count.to_json())
-    if found := evidence.detections.get(label.noun):
+    if found := evidence.of(label.noun):
         outcome = _decide(claim, found, size, fields)
     else:
         outcome = unobserved("count", label, claim.advisory, fields)
@@ -41,7 +41,8 @@ def _decide(claim: CountClaim, of_noun: Detections, size: Size, fields: CheckFie
     counted = found.instances[:seen]
     fields |= {"measured": seen, "probability": round(chance, 4), "instances": [i.id for i in counted]}
     if verdict == "PASS":
-        return passed("count", f"{label.text}: saw {seen}, as asserted.", confidence(chance), **fields)
+        note = f", each counted as a {found.counted_as}" if found.counted_as and seen else ""
+        return passed("count", f"{label.text}: saw {seen}{note}, as asserted.", confidence(chance), **fields)
 
     place = ViolationFields(id=claim.id, entity=label.text, expected=wanted.to_json())
     expected = f"{label.text}: expected {wanted.to_json()}"
@@ -55,7 +56,10 @@ def _decide(claim: CountClaim, of_noun: Detections, size: Size, fields: CheckFie
 
     doubtful = sorted(found.instances, key=lambda instance: abs(instance.probability - 0.5))[:1]
     reason = (doubtful[0].doubt if doubtful else None) or "faint_detection"
-    likely = str(_plausible(found).to_json())
+    plausible = _plausible(found)
+    if found.counted_as and wanted.high is not None and seen > wanted.high:
+        reason, plausible = "kind_unclear", CountRange(0, plausible.high)
+    likely = str(plausible.to_json())
     place |= _place(doubtful, size)
     place |= {"reason": reason, "likely_count": likely}
     fields |= {"measured": likely, "reason": reason}

@@ -13,12 +13,16 @@ from ...domain.objects import CLEARLY_PRESENT, Detections, HowMany, Instance, Qu
 from ...domain.outcomes import Outcome, failed, held, unchecked
 from ...domain.results import CONFIDENCE_CAP, CheckFields, Violation
 
-SOME = CountRange(1, None)
+NONE, SOME = CountRange(0, 0), CountRange(1, None)
 
-# A false FAIL throws a picture away, so failing takes longer odds than passing. A single model has to
-# be surer still, or the next is asked.
-PASS_FROM, FAIL_BELOW = 0.71, 0.13
-_PROVISIONAL_PASS_FROM, _PROVISIONAL_FAIL_BELOW = 0.85, 0.04
+# A false FAIL throws a picture away, so failing takes longer odds than passing. A thing is easier to see
+# than to count, and an absence is as hard to see as a presence is to rule out.
+PASS_FROM, FAIL_BELOW = 0.72, 0.13
+_PRESENT_FROM, _ABSENT_FROM = 0.7, 1 - FAIL_BELOW
+_LONGER_ODDS = 4
+"""How much surer than for a pass a model must be to fail a check before the next model is asked."""
+WILDLY_WRONG = 0.003
+"""The probability of each count that the models rule out. They can take a heap of things for one."""
 _ONE_OUT = 0.425
 """The share of false claims that are one too many, and of those that are one too few."""
 _FURTHER_OUT, _FAR_OUT = 0.5, 0.25
@@ -31,12 +35,16 @@ def credence(found: Detections, claimed: CountRange) -> float:
 
     Presence is decided first. A count that is one of many likely ones is neither believed nor ruled out.
     """
-    chances, counts = np.array(found.chances[1:]), np.arange(1, len(found.chances))
+    if found.counted_as and claimed.high is not None and found.likeliest > claimed.high:
+        return 0.5
+    chances, counts = np.array(found.chances), np.arange(len(found.chances))
     distance = np.maximum(claimed.low - counts, 0 if claimed.high is None else counts - claimed.high)
     slips = (distance > 0) * _ONE_OUT * np.maximum(_FURTHER_OUT ** (distance.clip(1, 50) - 1), _FAR_OUT)
-    true = float(chances[distance <= 0].sum())
-    given_presence = true and true / (true + float(slips @ chances))
-    return min(found.chances[0] * (claimed.low == 0) + found.present * given_presence, 1.0)
+    true = float(chances[1:] @ (distance[1:] <= 0))
+    given_presence = true and true / (true + float(slips[1:] @ chances[1:]))
+    chance = min(found.chances[0] * (claimed.low == 0) + found.present * given_presence, 1.0)
+    slip = float(slips[found.likeliest])
+    return chance + (1 - chance) * WILDLY_WRONG / (WILDLY_WRONG + slip) if slip else chance
 
 
 @dataclass(frozen=True)
@@ -46,6 +54,7 @@ class Matches:
     likely: Detections
     extremes: tuple[Detections, ...]
     """Where a kind or colour is unjudged: if none of those instances match, and if all do."""
+    present_from: float = _PRESENT_FROM
 
     @classmethod
     def of(cls, label: Label, found: Detections) -> Matches:
@@ -65,27 +74,29 @@ class Matches:
         none, half, every = ([match(i, unjudged) for i in found.instances] for unjudged in (0, 0.5, 1))
         if label.colour is None and all(each == 1 for each in none):
             return cls(found, ())
-        return cls(found.keeping(half), () if none == every else (found.keeping(none), found.keeping(every)))
+        extremes = () if none == every else (found.keeping(none), found.keeping(every))
+        return cls(found.keeping(half), extremes, PASS_FROM if label.colour else _PRESENT_FROM)
 
     def verdict(self, claimed: CountRange, *, advisory: bool = False) -> Literal["PASS", "HOLD", "FAIL"]:
         """For an advisory claim no further model will be asked."""
         found = self.likely
         chances = [credence(each, claimed) for each in (found, *self.extremes)]
-        strict = found.provisional and not advisory
+        decides_from = 0.0 if advisory else found.decides_from
         # No single model's silence decides anything.
-        if (strict and found.present < CLEARLY_PRESENT) or (
-            found.provisional and not found.likeliest and claimed.low
-        ):
+        if decides_from and found.present < CLEARLY_PRESENT:
+            return "HOLD"
+        if found.provisional and not found.likeliest and claimed.low:
             return "HOLD"
         if not found.countable and found.likeliest and claimed.low > 1:
             return "HOLD"
         if found.likeliest in claimed:
-            return "PASS" if min(chances) >= (_PROVISIONAL_PASS_FROM if strict else PASS_FROM) else "HOLD"
-        return "FAIL" if max(chances) < (_PROVISIONAL_FAIL_BELOW if strict else FAIL_BELOW) else "HOLD"
+            usual = {SOME: self.present_from, NONE: _ABSENT_FROM}.get(claimed, PASS_FROM)
+            return "PASS" if min(chances) >= max(usual, decides_from) else "HOLD"
+        return "FAIL" if max(chances) < min(FAIL_BELOW, (1 - decides_from) / _LONGER_ODDS) else "HOLD"
 
 
 def questions_about(label: Label, claimed: CountRange = SOME) -> list[Question]:
-    counting = [] if claimed in (SOME, CountRange(0, 0)) else [HowMany(label.noun)]
+    counting = [] if claimed in (NONE, SOME) else [HowMany(label.noun)]
     return [Where(label.noun), *counting, *([WhatColour(label.noun)] if label.colour else [])]
 
 
@@ -96,7 +107,7 @@ def confidence(chance: float) -> float:
 
 def unobserved(kind: str, label: Label, advisory: bool, fields: CheckFields) -> Outcome:
     """No model has looked for the label, or none gave a usable answer."""
-    why = "not looked for, as it is advisory" if advisory else "no model could look for it"
+    why = "not looked for, as it is advisory" if advisory else "no model knows it or gave a usable answer"
     fields["reason"] = "not_looked_for" if advisory else "label_unknown"
     return unchecked(kind, f"{label.text}: {why}.", **fields)
 

@@ -25,8 +25,19 @@ def _span_within(a0: float, a1: float, b0: float, b1: float) -> float:
     return (min(a1, b1) - max(a0, b0)) / max(min(a1 - a0, b1 - b0), 1e-9)
 
 
+def _astride(rider: Box, mount: Box) -> float:
+    """A rider's box starts well above the mount's, and may reach down as far."""
+    height = max(mount.height, 1e-9)
+    centred = _ramp(abs(rider.centre.x - mount.centre.x) / max(mount.width, 1e-9), 0.35, 0.2)
+    return (
+        centred
+        * _ramp((mount.y0 - rider.y0) / height, 0.05, 0.2)
+        * _ramp((mount.y1 - rider.y1) / height, -0.1, 0)
+    )
+
+
 def _towards(axis: int, sign: int) -> Rule:
-    """GenEval's position rule, whose threshold of 0.5 lies in the middle of the undecided band."""
+    """GenEval's position rule, with its threshold of 0.5 in the undecided band, or a box that lies clear."""
 
     def rule(subject: Box, target: Box, slack: float) -> float:
         offset = [s - t for s, t in zip(subject.centre, target.centre, strict=True)]
@@ -36,7 +47,13 @@ def _towards(axis: int, sign: int) -> Rule:
         if along <= 0:
             return 0.0
         # Offset the right way but short of the rule: people would say either.
-        return 0.3 * _ramp(along / distance, 0.1, 0.4) + 0.7 * _ramp((along - margin) / distance, 0.3, 0.55)
+        by_centres = 0.3 * _ramp(along / distance, 0.1, 0.4) + 0.7 * _ramp(
+            (along - margin) / distance, 0.3, 0.55
+        )
+        shared = _span_within(subject[axis], subject[axis + 2], target[axis], target[axis + 2])
+        clear = 0.8 * _ramp(shared, 0.6, 0.2) * _ramp(along / distance, 0.15, 0.35)
+        upper, lower = (subject, target)[::-sign]
+        return max(by_centres, clear, 0.8 * _astride(upper, lower) if axis else 0.0)
 
     return rule
 
@@ -60,7 +77,10 @@ def _on(subject: Box, target: Box, slack: float) -> float:
     over = _ramp(_span_within(subject.x0, subject.x1, room.x0, room.x1), 0.2, 0.6)
     touches = _ramp((subject.y1 - room.y0) / height, -0.1, 0.02)
     not_beneath = _ramp((room.y1 - subject.y1) / height, -0.1, 0.15)
-    return 0.75 * over * touches * not_beneath
+    on_its_face = _ramp(subject.share_within(target), 0.8, 0.95) * _ramp(
+        subject.area / max(target.area, 1e-9), 0.2, 0.1
+    )
+    return 0.8 * over * touches * max(not_beneath, on_its_face, _astride(subject, target))
 
 
 def _under(subject: Box, target: Box, slack: float) -> float:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import replace
 from itertools import chain
 from typing import NamedTuple
@@ -11,7 +12,7 @@ from ...domain.geometry import Box, Size, location_hint
 from ...domain.objects import Detections, Evidence, Holds, Instance
 from ...domain.outcomes import Outcome, held, passed, violation
 from ...domain.results import CheckFields, ViolationFields, ViolationType
-from ...domain.taxonomy import covered, is_place
+from ...domain.taxonomy import covered, is_person, is_place
 from .distribution import SOME, Matches, confidence, credence, questions_about, unmet, unobserved
 from .layout import RULES, WITHIN_SETTING, describe
 
@@ -35,7 +36,7 @@ class _Pair(NamedTuple):
 def check_relation(claim: RelationClaim, evidence: Evidence, size: Size, unmet_as: ViolationType) -> Outcome:
     holds = Holds(claim.subject.noun, claim.relation, claim.target.noun)
     fields = CheckFields(id=claim.id, entity=claim.subject.text, expected=claim.expected)
-    subject, target = (evidence.detections.get(label.noun) for label in (claim.subject, claim.target))
+    subject, target = (evidence.of(label.noun) for label in (claim.subject, claim.target))
     asked = [questions_about(claim.subject, CountRange(claim.subjects, None)), questions_about(claim.target)]
     if subject and target:
         belief = evidence.beliefs.get(holds)
@@ -118,7 +119,7 @@ def _pairs(
 ) -> list[_Pair]:
     """Each subject with the target that it fits best, given that both things are there. Best first."""
 
-    worn = claim.relation == "inside" and claim.subject.noun in covered("person")
+    worn = claim.relation == "inside" and is_person(claim.subject.noun)
 
     def fit(one: Box, other: Box) -> float:
         if is_place(claim.target.noun) and claim.relation in WITHIN_SETTING:
@@ -135,7 +136,8 @@ def _pairs(
         return boxes_say * belief / (boxes_say * belief + (1 - boxes_say) * (1 - belief))
 
     def real(instance: Instance, among: Detections) -> float:
-        return instance.probability / max(among.instances[0].probability, 1e-9)
+        """More than its share: a doubtful instance that fits is a reason not to fail."""
+        return math.sqrt(instance.probability / max(among.instances[0].probability, 1e-9))
 
     pairs = [
         max(

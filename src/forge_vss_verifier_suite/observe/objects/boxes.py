@@ -19,3 +19,8 @@ def overlaps(a: Floats, b: Floats) -> tuple[Floats, Floats]:
 def at_edge(boxes: Floats) -> Floats:
     """1 for each box that the frame cuts, else 0. The corners are shares of the picture."""
     return np.asarray(((boxes[:, :2] < 0.01) | (boxes[:, 2:] > 0.99)).any(axis=1), float)
+
+
+def mostly_cut(boxes: Floats) -> Floats:
+    """1 for each box that is only a sliver at the frame, else 0."""
+    return np.asarray(at_edge(boxes) * ((boxes[:, 2:] - boxes[:, :2]).min(axis=1) < 0.15))

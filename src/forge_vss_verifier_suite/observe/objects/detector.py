@@ -19,8 +19,8 @@ from ..scene import Scene
 from . import detr
 
 _SAME_THING_IOU = 0.7
-_MISSED, _MISSED_IF_NONE = 0.03, 0.18
-"""How many instances a detector that we know nothing about is taken to overlook. The second is enough that
+_MISSED, _MISSED_IF_NONE = 0.03, 0.16
+"""How often a detector that we know nothing about is taken to overlook something. The second is enough that
 its silence alone fails nothing."""
 
 

@@ -12,14 +12,12 @@ from ...domain.objects import Detections, Doubt, Instance, count_chances, likeli
 from ...domain.vocabulary import COCO_CLASSES, EASILY_MISSED, NEIGHBOURS
 from ...models.detr import Queries, run_detr
 from ..scene import Scene
-from .boxes import areas, at_edge, overlaps
-from .calibration import log_odds, probability, weighed
+from .boxes import areas, at_edge, mostly_cut, overlaps
+from .calibration import log_odds, probability
 
 SIDE = 480
 """Counts are as good at this size as at 608 px, in 60% of the time."""
-MOST_MISSED = 5.0
-_ALWAYS_MISSED = 0.04
-"""COCO counts a hand at the edge as a person, so the fit suspects a miss even in the plainest picture."""
+_DECIDES_FROM = 0.85
 _FAINTEST, _FAINT = 0.1, 0.3
 _REPEAT_FROM = 0.7
 
@@ -47,12 +45,10 @@ def class_of(noun: str) -> str | None:
 def detect(queries: Queries, name: str, size: Size) -> Detections:
     found = candidates(queries, name)
     chances = (ceiling(found.scores) * probability("detr_instance", found.cues)).tolist()
-    missed = float(
-        np.clip(np.exp(weighed("detr_missed", found.scene_cues)) - _ALWAYS_MISSED, 1e-3, MOST_MISSED)
-    )
+    missed, more = (float(probability(fit, found.scene_cues)) for fit in ("detr_missed", "detr_more_missed"))
     boxes = (found.boxes * np.tile(size, 2)).tolist()
     instances = (Instance(Box(*boxes[i]), chance, _doubt(found, i)) for i, chance in enumerate(chances))
-    return Detections(likeliest_first(instances), count_chances(chances, missed), provisional=True)
+    return Detections(likeliest_first(instances), count_chances(chances, missed, more), _DECIDES_FROM)
 
 
 def candidates(queries: Queries, name: str) -> Candidates:
@@ -105,4 +101,4 @@ def _doubt(found: Candidates, i: int) -> Doubt:
         return "neighbouring_label"
     if max(found.cues[cue][i] for cue in ("duplicate", "part", "group")) > 0.3:
         return "occlusion_overlap"
-    return "frame_edge" if found.cues["edge"][i] else "faint_detection"
+    return "frame_edge" if mostly_cut(found.boxes)[i] else "faint_detection"

@@ -21,6 +21,7 @@ _CONSIDERED = 150
 # candidate, and of another detector's box in the same place. Chosen by cross-validation.
 _RIVAL, _LIKENESS, _SUPPORT = 0.5, 2.0, 1.0
 _ALIKE = 0.9
+_SMALL, _SOMETHING_FROM = 0.05, -3.0
 _SAME_IOU, _PART_FROM = 0.5, 0.9
 _GROUP_SLACK = 0.5
 """A box is a group if two separate boxes within it rank no further below it than this."""
@@ -68,6 +69,13 @@ def candidates(scene: Scene, noun: str, other: Detections | None) -> Candidates:
     ranks = ranks + _LIKENESS * likeness
     kept, hidden = _distinct(boxes, ranks)
     return Candidates(boxes[kept], ranks[kept], logits[kept], margins[kept], likeness[kept], hidden)
+
+
+def clutter(scene: Scene) -> float:
+    """How many small boxes hold a thing of any kind, on a logarithmic scale from -1, with 6 at about 0."""
+    proposals, shipped_logits, _ = scene.get(_pass)
+    small = areas(proposals.boxes.astype(float)) < _SMALL
+    return float(np.log1p((shipped_logits.max(axis=1)[small] > _SOMETHING_FROM).sum())) / 2 - 1
 
 
 def _distinct(boxes: Floats, ranks: Floats) -> tuple[NDArray[np.intp], Floats]:

@@ -6,12 +6,12 @@ from __future__ import annotations
 from collections.abc import Sequence
 from functools import cache, lru_cache
 from pathlib import Path
-from typing import Literal
+from typing import Literal, get_args
 
 import numpy as np
 
 from ...domain.labels import COLOURS
-from ...domain.taxonomy import THINGS, covered, rivals
+from ...domain.taxonomy import THINGS, covered, head, rivals
 from ...domain.vocabulary import PLACES
 from ...models import owlvit, siglip
 from ...models.clip import Embeddings, unit
@@ -23,6 +23,8 @@ PHRASES_FILE = Path(__file__).with_name("phrases.npz")
 """Written by `training/phrases.py`: a row for each of `SHIPPED`, then one for each colour."""
 SHIPPED = tuple(dict.fromkeys((*THINGS, *PLACES)))
 ROWS = {noun: row for row, noun in enumerate(SHIPPED)}
+_FAMILIAR_FROM = 0.33
+"""Gibberish and names reach about 0.2, abstract words 0.3, and rare things such as an abacus 0.35 to 0.7."""
 _TEMPLATES = {"owlvit": ("{noun}", "{a}", "a photo of {a}", "a drawing of {a}"), "siglip": ("{a}",)}
 
 
@@ -56,6 +58,17 @@ def meanings(networks: Networks, model: Model, noun: str) -> Embeddings:
     if noun not in ROWS:
         return embed(networks, model, [noun])
     return shipped(model)[sorted(ROWS[kind] for kind in covered(noun))]
+
+
+def is_familiar(networks: Networks, noun: str) -> bool:
+    """Whether both models liken the noun to one and the same common thing."""
+    if noun in ROWS or head(noun) in ROWS:
+        return True
+    likeness = []
+    for model in get_args(Model):
+        mean = shipped(model).mean(axis=0)
+        likeness.append(unit(shipped(model) - mean) @ unit(embed(networks, model, [noun])[0] - mean))
+    return bool(np.minimum(*likeness).max() >= _FAMILIAR_FROM)
 
 
 @lru_cache(maxsize=1024)

@@ -34,6 +34,8 @@ class Match(NamedTuple):
     """Over the best rival label."""
     standing: Floats
     """Over the average rival label."""
+    beaten_by: Floats
+    """How many rival labels match better."""
 
 
 def picture_embedding(scene: Scene) -> Embeddings:
@@ -71,7 +73,9 @@ def match(scene: Scene, noun: str, images: Embeddings) -> Match:
     own = siglip.logits(images, phrases.meanings(scene.sources.networks, "siglip", noun)).max(axis=1)
     rows = [phrases.ROWS[p] for p in PLACES if p != noun] if is_place(noun) else phrases.rival_rows(noun)
     others = siglip.logits(images, phrases.shipped("siglip")[rows])
-    return Match(own, own - others.max(axis=1), own - others.mean(axis=1))
+    return Match(
+        own, own - others.max(axis=1), own - others.mean(axis=1), (others > own[:, None]).sum(axis=1)
+    )
 
 
 def person_kinds(crops: Embeddings, fits: Sequence[float]) -> Floats:

@@ -13,8 +13,9 @@ import numpy as np
 from ...domain.labels import COLOURS
 from ...domain.lines import Floats
 from ...domain.objects import CLEARLY_PRESENT, Detections, Evidence, HowMany, Question, WhatColour, Where
-from ...domain.taxonomy import PERSON_KINDS, is_place, sought
+from ...domain.taxonomy import PERSON_KINDS, ROLES, head, is_place, is_worn, sought
 from ...models.weights import OWLVIT, SIGLIP
+from ...process import one_blas_thread
 from ..scene import Scene
 from . import owlvit, phrases, siglip
 from .calibration import probability
@@ -47,6 +48,7 @@ def sources_of(scene: Scene, questions: Sequence[Question]) -> tuple[list[Source
     return [local.closed_set], [local.open_vocabulary, *last]
 
 
+@one_blas_thread()
 def locate(scene: Scene, noun: str) -> Detections | None:
     """Where each `noun` is, or None if no source of this backend can say."""
     found = None
@@ -144,7 +146,7 @@ class LocalModels:
         instances, boxes = list(found.instances), self._boxes(found)[: len(boxes)]
         for i, (box, crop) in enumerate(zip(boxes, siglip.crop_embeddings(scene, boxes), strict=True)):
             if instances[i].kind is None:
-                kind = siglip.person_kinds(crop, PERSON_KINDS[noun.rpartition(" ")[2]])
+                kind = siglip.person_kinds(crop, PERSON_KINDS[head(noun)])
                 instances[i] = replace(instances[i], kind=float(kind))
             if coloured:
                 chances = probability("colour", colour_cues(scene.picture.pixels, box, crop))
@@ -169,7 +171,9 @@ class LocalModels:
 
     def _propose(self, noun: str) -> None:
         found = owlvit.candidates(self.scene, sought(noun), self.observed[noun].closed_set)
-        self.observed[noun] = replace(self.observed[noun], candidates=found)
+        self.observed[noun] = replace(
+            self.observed[noun], candidates=found, clutter=owlvit.clutter(self.scene), worn=is_worn(noun)
+        )
 
     def _match_picture(self, noun: str) -> None:
         match = siglip.match(self.scene, sought(noun), self.scene.get(siglip.picture_embedding)[None])
@@ -187,7 +191,11 @@ class LocalModels:
             return observed.closed_set
         found = fuse(observed, size)
         _, name = detector_for(self.scene, noun) or (None, None)
-        if noun.rpartition(" ")[2] in PERSON_KINDS and name != noun:
+        if observed.picture and not name:
+            found = replace(found, familiar=phrases.is_familiar(self.scene.sources.networks, noun))
+        if noun in ROLES and name != noun:
+            found = replace(found, counted_as="person")
+        if head(noun) in PERSON_KINDS and name != noun:
             return replace(found, instances=tuple(replace(i, kind=None) for i in found.instances))
         return found
 
