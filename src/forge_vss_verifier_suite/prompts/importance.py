@@ -95,7 +95,7 @@ def _is_hard_to_see(thing: Thing, main: list[Thing]) -> bool:
     return thing.kind not in (*THINGS, Kind.WORN, Kind.LANDMARK) and thing not in main
 
 
-def _main(shown: list[Mention], mentions: list[Mention], brief: bool) -> Iterator[Mention]:
+def _main(shown: list[Mention], mentions: list[Mention], brief: bool) -> list[Mention]:
     solid = [m for m in shown if m.thing and m.thing.standing == "firm" and not _is_distant(m, mentions)]
     lead = next((m for m in solid if not m.is_placed), None)
     if (
@@ -114,11 +114,10 @@ def _main(shown: list[Mention], mentions: list[Mention], brief: bool) -> Iterato
         lead = next(iter(solid), None)
     subjects = [m for m in dict.fromkeys([topic, lead]) if m]
     if not subjects:
-        return
-    yield from subjects
-    yield from _listed_with(subjects[-1], mentions)
+        return []
+    chosen = [*subjects, *_listed_with(subjects[-1], mentions)]
     if brief:
-        yield from (m for m in shown if _is_telling_garment(m, subjects[-1]))
+        chosen += (m for m in shown if _is_telling_garment(m, subjects[-1]))
     for mention in solid:
         form = mention.phrase.quantity.form
         if (mention.thing and mention.thing.member) or mention.phrase.quantity.text == "its":
@@ -126,7 +125,17 @@ def _main(shown: list[Mention], mentions: list[Mention], brief: bool) -> Iterato
         if mention.sentence == subjects[-1].sentence or (brief and form in ("article", "number")):
             is_actor = mention.head.kind in AGENTS and form != "bare"
             if (is_actor and mention.joint != ["of"]) or (brief and _matters(mention, subjects[-1], shown)):
-                yield mention
+                chosen += [mention] * (is_actor or not _places_a_detail(mention, mentions, chosen))
+    return chosen
+
+
+def _places_a_detail(mention: Mention, mentions: list[Mention], chosen: list[Mention]) -> bool:
+    """The table of "a woman, helmet on the table" matters no more than the helmet."""
+    index = mentions.index(mention)
+    before = mentions[index - 1]
+    return bool(
+        index and mention.relation and "," not in mention.joint and before.is_tag and before not in chosen
+    )
 
 
 def _is_topic(first: Mention, lead: Mention | None) -> bool:
@@ -184,12 +193,12 @@ def _matters(mention: Mention, subject: Mention, shown: list[Mention]) -> bool:
 
 
 def _is_telling_garment(mention: Mention, subject: Mention) -> bool:
-    """A person's coat is a detail, unless its colour is given. An animal's hat is the point."""
+    """A person's coat is a detail. An animal's hat is the point of its prompt."""
     if mention.head.kind is not Kind.WORN or mention.mood != "stated" or mention.is_tag or not mention.thing:
         return False
     if mention.sentence != subject.sentence or mention.head.singular in nouns.ATTIRE:
         return False
-    return bool(mention.thing.colour) or subject.head.kind in (Kind.ANIMAL, Kind.CREATURE)
+    return subject.head.kind is Kind.ANIMAL
 
 
 def _is_distant(mention: Mention, mentions: list[Mention]) -> bool:

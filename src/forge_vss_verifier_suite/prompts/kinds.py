@@ -86,10 +86,11 @@ KINDS = {
         tool trap treasure trigger tripod victim virus witness
     """),
     "worn": words("""
-        apron armband armour bandana bandanna belt bow_tie bowtie bracelet cape cloak clothes collar crown
-        earring eyeglasses glasses glove goggles hairpin headband headphones helmet hoodie jeans jersey jumper
-        kimono makeup outfit overalls pants ring shorts skirt sock spacesuit spectacles suit sunglasses sunhat
-        t-shirt tiara top_hat tophat tuxedo visor
+        apron armband armour bandana bandanna bathing_suit belt bow_tie bowtie bracelet cape cloak clothes
+        collar crown diving_suit earring eyeglasses flight_suit glasses glove goggles hairpin hazmat_suit
+        headband headphones helmet hoodie jeans jersey jumper kimono lab_coat makeup outfit overalls pants
+        ring shorts skirt sock space_suit spacesuit spectacles suit sunglasses sunhat t-shirt tiara top_hat
+        tophat trench_coat tuxedo visor wet_suit
     """),
     "part": words("""
         abs antler bang bangs bark beak beard body bonnet braid bun cheekbone dimple engine eye eyebrow

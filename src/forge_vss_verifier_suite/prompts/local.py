@@ -24,6 +24,8 @@ _FILLERS = grammar.ARTICLES | grammar.DEFINITE | grammar.AUXILIARIES - grammar.N
 _FILLERS |= nouns.words(
     "of and with there it they please me create generate draw make show showing featuring"
 )
+_STRAY = grammar.PREPOSITIONS | grammar.PRONOUNS
+"""These say nothing without the words around them."""
 
 
 def sketch_prompt(prompt: str) -> Sketch:
@@ -92,6 +94,7 @@ def _leftovers(tokens: list[Token]) -> list[str]:
     for spent, group in groupby(tokens, key=lambda token: token.used or token.text in (",", ".")):
         run = list(group)
         telling = [i for i, token in enumerate(run) if token.text not in _FILLERS]
-        if telling and not spent:
+        stray = all(run[i].text in grammar.RELATIONS or run[i].text in _STRAY for i in telling)
+        if not (stray or spent):
             found.append(" ".join(token.written for token in run[telling[0] : telling[-1] + 1]))
     return found

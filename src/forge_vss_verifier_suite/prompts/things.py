@@ -152,7 +152,8 @@ def _is_someone(mention: Mention, modifiers: list[Term]) -> bool:
     if head in ("male", "female"):
         return mention.phrase.quantity.form in ("article", "number") or bool(said & nouns.OF_PEOPLE)
     dressed = head == "model" and mention.after_words == ["in"]
-    return dressed or (head in ("figure", "model", "hero") and bool(said & nouns.OF_PEOPLE))
+    another = head == "figure" and mention.phrase.quantity.text == "another"
+    return dressed or another or (head in ("figure", "model", "hero") and bool(said & nouns.OF_PEOPLE))
 
 
 def _is_species(word: Word) -> bool:
