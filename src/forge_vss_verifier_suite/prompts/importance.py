@@ -22,6 +22,7 @@ _LATE = 5
 _CONTACT = ("on", "inside", "supported_by")
 _DISTANT = nouns.words("background distance backdrop horizon")
 _HUMANOID = nouns.words("statue sculpture figurine doll mannequin puppet action_figure")
+_AROUND = nouns.words("in inside within at of from on through across along among")
 _PLACES = (Kind.SCENERY, Kind.LANDMARK)
 
 
@@ -117,6 +118,7 @@ def _main(shown: list[Mention], mentions: list[Mention], brief: bool) -> list[Me
         return []
     chosen = [*subjects, *_listed_with(subjects[-1], mentions)]
     if brief:
+        chosen += (m for m in shown[1:] if len(shown) == 2 and _is_seen_from_outside(m))
         chosen += (m for m in shown if _is_telling_garment(m, subjects[-1]))
     for mention in solid:
         form = mention.phrase.quantity.form
@@ -190,6 +192,12 @@ def _matters(mention: Mention, subject: Mention, shown: list[Mention]) -> bool:
     return head.kind in (*THINGS, Kind.WORN, Kind.DOUBTFUL, Kind.MEDIUM) and (
         not bare or head.plural or head.detectable
     )
+
+
+def _is_seen_from_outside(mention: Mention) -> bool:
+    """The second of only two things is no detail, even if it is a building: "an ape climbing up a tower"."""
+    around = _AROUND.intersection(mention.near_words[-1:]) or not mention.near_words
+    return mention.head.kind is Kind.LANDMARK and mention.mood == "stated" and not around
 
 
 def _is_telling_garment(mention: Mention, subject: Mention) -> bool:
