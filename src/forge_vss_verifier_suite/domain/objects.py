@@ -105,14 +105,21 @@ class Detections:
         """The likeliest count, with presence decided first."""
         return 0 if self.present < 0.5 else 1 + int(np.argmax(self.chances[1:]))
 
-    def keeping(self, matches: Sequence[float]) -> Detections:
-        """Only those that match a description, given the probability that each instance does."""
+    def keeping(self, matches: Sequence[float], *, together: bool = False) -> Detections:
+        """Only those that match a description, given the probability that each instance does.
+
+        `together` is for doubt about a word, such as where red ends: if one instance matches, so do all that
+        match better.
+        """
         overlooked = float(np.mean(matches[: max(self.likeliest, 1)])) if matches else 0.5
-        chances, kept = np.zeros(len(self.chances)), np.ones(1)
+        each, chances = [*matches, *[overlooked] * len(self.chances)], np.zeros(len(self.chances))
+        kept = np.ones(1)
         for count, chance in enumerate(self.chances):
             chances[: count + 1] += chance * kept
-            match = matches[count] if count < len(matches) else overlooked
-            kept = np.convolve(kept, [1 - match, match])
+            if together:
+                kept = np.diff([0, *sorted(each[: count + 1]), 1])[::-1]
+            else:
+                kept = np.convolve(kept, [1 - each[count], each[count]])
         instances = [
             replace(i, probability=i.probability * match)
             for i, match in zip(self.instances, matches, strict=True)

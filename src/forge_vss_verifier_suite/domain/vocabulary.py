@@ -1,4 +1,4 @@
-"""Everyday words for COCO's 80 classes."""
+"""Everyday words for COCO's 80 classes, and for places."""
 
 
 def words(text: str) -> tuple[str, ...]:
@@ -98,12 +98,13 @@ WIDER = {
     "glass": ("wine glass",),
     "bag": ("handbag", "backpack", "suitcase"),
     "computer": ("laptop",),
+    "suit": ("spacesuit",),
     "mouse": ("mouse",),
     "vehicle": ("car", "truck", "bus", "motorcycle"),
     "animal": ("bird", "cat", "dog", "horse", "sheep", "cow", "elephant", "bear", "zebra", "giraffe"),
     "fruit": ("apple", "banana", "orange"),
 }
-"""A noun to the classes that cover part of it: a detection shows that it is there, and none shows nothing."""
+"""A noun to narrower ones that cover part of it."""
 
 _ALIKE = (
     "car, truck",

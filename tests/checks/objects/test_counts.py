@@ -122,3 +122,9 @@ def test_at_most_one_exact_count_passes_and_the_likeliest_never_fails(probabilit
 def test_nonsense_cannot_become_an_instance(fields):
     with pytest.raises(ValueError, match="is not a"):
         Instance(**{"box": Box(0, 0, 9, 9), "probability": 0.5} | fields)
+
+
+def test_doubt_about_a_colour_s_name_does_not_add_up_over_like_things():
+    apples = {"apple": described("colours", *[{"red": 0.95, "brown": 0.4}] * 6)}
+    assert [verdicts({"red apples": n}, apples) for n in (5, 6)] == [["FAIL"], ["PASS"]]
+    assert verdicts({"brown apple": "1+"}, apples) == ["HOLD"]

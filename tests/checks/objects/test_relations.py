@@ -123,3 +123,14 @@ def test_one_subject_that_is_said_to_be_inside_does_not_speak_for_two():
     said = Evidence(holding={Holds("apple", "inside", "bowl"): 1})
     verdicts = [verdict("inside", [WITHIN, WITHIN], belief=0.95, count=n, evidence=said) for n in (1, 2)]
     assert verdicts == ["PASS", "FAIL"]
+
+
+def test_a_rider_is_on_and_above_a_mount_whose_box_reaches_as_low():
+    rider = Box(470, 300, 630, 600)
+    assert [verdict(relation, [rider]) for relation in ("on", "above", "below")] == ["PASS", "PASS", "FAIL"]
+
+
+def test_several_things_in_a_container_need_not_lie_in_its_middle():
+    eggs = [Box(410 + 95 * i, 390, 495 + 95 * i, 540) for i in range(3)]
+    assert verdict("inside", eggs, count=3) == "PASS"
+    assert verdict("inside", [*eggs[:2], RIGHT], count=3) == "FAIL"

@@ -29,7 +29,7 @@ def check_count(claim: CountClaim, evidence: Evidence, size: Size) -> Outcome:
     if found := evidence.of(label.noun):
         outcome = _decide(claim, found, size, fields)
     else:
-        outcome = unobserved("count", label, claim.advisory, fields)
+        outcome = unobserved("count", label.text, claim.advisory, fields)
     return replace(outcome, questions=tuple(questions_about(label, claim.count)))
 
 

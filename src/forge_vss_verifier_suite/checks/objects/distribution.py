@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Literal
 
 import numpy as np
@@ -74,8 +75,10 @@ class Matches:
         none, half, every = ([match(i, unjudged) for i in found.instances] for unjudged in (0, 0.5, 1))
         if label.colour is None and all(each == 1 for each in none):
             return cls(found, ())
-        extremes = () if none == every else (found.keeping(none), found.keeping(every))
-        return cls(found.keeping(half), extremes, PASS_FROM if label.colour else _PRESENT_FROM)
+        coloured = label.colour is not None
+        keeping = partial(found.keeping, together=coloured)
+        extremes = () if none == every else (keeping(none), keeping(every))
+        return cls(keeping(half), extremes, PASS_FROM if coloured else _PRESENT_FROM)
 
     def verdict(self, claimed: CountRange, *, advisory: bool = False) -> Literal["PASS", "HOLD", "FAIL"]:
         """For an advisory claim no further model will be asked."""
@@ -105,11 +108,11 @@ def confidence(chance: float) -> float:
     return CONFIDENCE_CAP * max(chance, 1 - chance)
 
 
-def unobserved(kind: str, label: Label, advisory: bool, fields: CheckFields) -> Outcome:
+def unobserved(kind: str, what: str, advisory: bool, fields: CheckFields) -> Outcome:
     """No model has looked for the label, or none gave a usable answer."""
     why = "not looked for, as it is advisory" if advisory else "no model knows it or gave a usable answer"
     fields["reason"] = "not_looked_for" if advisory else "label_unknown"
-    return unchecked(kind, f"{label.text}: {why}.", **fields)
+    return unchecked(kind, f"{what}: {why}.", **fields)
 
 
 def unmet(kind: str, found: Violation, chance: float, warn_only: bool, fields: CheckFields) -> Outcome:

@@ -51,7 +51,7 @@ def _towards(axis: int, sign: int) -> Rule:
             (along - margin) / distance, 0.3, 0.55
         )
         shared = _span_within(subject[axis], subject[axis + 2], target[axis], target[axis + 2])
-        clear = 0.8 * _ramp(shared, 0.6, 0.2) * _ramp(along / distance, 0.15, 0.35)
+        clear = 0.8 * _ramp(shared, 0.8, 0.45) * _ramp(along / distance, 0.15, 0.35)
         upper, lower = (subject, target)[::-sign]
         return max(by_centres, clear, 0.8 * _astride(upper, lower) if axis else 0.0)
 

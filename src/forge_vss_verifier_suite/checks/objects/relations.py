@@ -23,6 +23,8 @@ _BESIDE_BELIEF = 0.75
 """The most that boxes count for against a model that was asked about the relation itself."""
 _WORN, _WORN_FROM = 0.6, 0.7
 """A person who is "in" something that lies within their own box may be wearing it."""
+_PACKED, _PACKED_FROM = 0.7, 0.18
+"""Several things in one container cannot all lie in its middle, so lying within its box has to do."""
 _IN_SETTING = 0.9
 """Whatever is seen in a picture of a forest is very likely in that forest."""
 
@@ -47,7 +49,8 @@ def check_relation(claim: RelationClaim, evidence: Evidence, size: Size, unmet_a
         if claim.subjects == 1:  # Where the boxes are clear and the relation is not, more boxes are no help.
             asked = [each for each, end in zip(asked, ends, strict=True) if end.verdict(SOME) != "PASS"]
     else:
-        outcome = unobserved("relation", claim.target if subject else claim.subject, claim.advisory, fields)
+        unknown = claim.target if subject else claim.subject
+        outcome = unobserved("relation", f"{_statement(claim)} ({unknown.text})", claim.advisory, fields)
     return replace(outcome, questions=(holds, *chain(*asked)))
 
 
@@ -131,7 +134,8 @@ def _pairs(
             return 0.5 if claim.relation == "inside" and claim.subject != claim.target else 0.0
         boxes_say = RULES[claim.relation](one, other, claim.tolerance)
         if belief is None:
-            return boxes_say
+            packed = claim.relation == "inside" and claim.subjects > 1 and boxes_say >= _PACKED_FROM
+            return max(boxes_say, _PACKED) if packed else boxes_say
         boxes_say = min(boxes_say, _BESIDE_BELIEF)
         return boxes_say * belief / (boxes_say * belief + (1 - boxes_say) * (1 - belief))
 

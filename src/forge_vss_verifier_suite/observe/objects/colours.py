@@ -12,7 +12,7 @@ from ...media.picture import Pixels, resize
 from ...models import siglip
 from ...models.clip import Embeddings
 from . import phrases
-from .calibration import Cues, softmax
+from .calibration import Cues, log_odds, softmax
 
 # Hue in degrees, saturation and value, each from and to. The ranges overlap as the words do.
 _RANGES = {
@@ -36,7 +36,7 @@ _WEIGHTS = np.outer(_TOWARDS_MIDDLE, _TOWARDS_MIDDLE) / _TOWARDS_MIDDLE.sum() **
 def colour_cues(pixels: Pixels, box: Floats, crop: Embeddings) -> Cues:
     """Each cue has a value for each of `COLOURS`. The box is in shares of the picture."""
     named = softmax(siglip.logits(crop, phrases.colours("siglip")))
-    return {"bias": 1.0, "named": np.log(named + 1e-3), "pixels": np.log(_shares(pixels, box) + 0.01)}
+    return {"bias": 1.0, "named": log_odds(named), "pixels": np.log(_shares(pixels, box) + 0.01)}
 
 
 def _shares(pixels: Pixels, box: Floats) -> Floats:

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from ...domain.lines import Floats
 from ...domain.objects import Detections
+from ...domain.taxonomy import PEOPLE, is_person
 from ...models import owlvit
 from ...models.clip import Embeddings, unit
 from ..scene import Scene
@@ -20,6 +21,7 @@ _CONSIDERED = 150
 # Weights in a candidate's rank, beside its logit: of losing to a rival label, of looking like the best
 # candidate, and of another detector's box in the same place. Chosen by cross-validation.
 _RIVAL, _LIKENESS, _SUPPORT = 0.5, 2.0, 1.0
+_HUMAN, _HUMAN_SLACK = 0.7, 1.5
 _ALIKE = 0.9
 _SMALL, _SOMETHING_FROM = 0.05, -3.0
 _SAME_IOU, _PART_FROM = 0.5, 0.9
@@ -61,6 +63,10 @@ def candidates(scene: Scene, noun: str, other: Detections | None) -> Candidates:
     logits = proposals.logits(phrases.meanings(scene.sources.networks, "owlvit", noun)).max(axis=1)
     margins = logits - shipped_logits[:, phrases.rival_rows(noun)].max(axis=1)
     ranks = logits + _RIVAL * np.minimum(margins, 0)
+    if is_person(noun) and noun != "person":
+        # An astronaut is looked for among the people, and not in the rocket beside them.
+        human = shipped_logits[:, [phrases.ROWS[word] for word in ("person", *PEOPLE)]].max(axis=1)
+        ranks += _HUMAN * (human - human.max() + _HUMAN_SLACK).clip(max=0)
     if other and other.instances:
         theirs = np.array([i.box for i in other.instances]) / np.tile(scene.picture.size, 2)
         agreement = np.interp(overlaps(boxes, theirs)[1], [0.25, 0.5], [0, 1])
