@@ -74,9 +74,9 @@ def choose_links(links: list[Link], brief: bool) -> None:
 def _is_stated(mention: Mention, thing: Thing, brief: bool) -> bool:
     if thing.absent or thing.count.low > 1:
         return mention.mood != "hedged" and not (thing.member and mention.is_tag)
-    # "One" often only picks out one of many, unless it is a tag or counts an actor.
-    exact = thing.count.high is not None and thing.standing == "firm" and not thing.member
-    return exact and (brief or thing.kind in AGENTS or not mention.near_words)
+    exact = thing.count.high is not None and mention.mood == "stated" and not thing.member
+    # In a long prompt, "one window" or "one tree" mostly picks out one of several.
+    return exact and (brief or (thing.kind in THINGS and thing.standing == "firm"))
 
 
 def _may_be_misread(mention: Mention, index: int) -> bool:
@@ -93,7 +93,7 @@ def _is_hard_to_see(thing: Thing, main: list[Thing]) -> bool:
     if thing.absent:
         humanoid = any(t.kind is Kind.CREATURE or t.label.noun in _HUMANOID for t in main)
         return thing.kind is Kind.PERSON and humanoid
-    return thing.kind not in (*THINGS, Kind.WORN, Kind.LANDMARK) and thing not in main
+    return thing.kind not in (*THINGS, Kind.WORN, Kind.LANDMARK) and bool(main) and thing not in main
 
 
 def _main(shown: list[Mention], mentions: list[Mention], brief: bool) -> list[Mention]:

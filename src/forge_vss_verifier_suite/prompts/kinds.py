@@ -5,15 +5,16 @@ from .nouns import words
 KINDS = {
     "person": words("""
         artist assassin ballerina barbarian barista batman biker boxer bride brunette catgirl ceo cinderella
-        civilian clown coach cook cosplayer cowboy cowgirl coworker criminal darth_vader deadpool diver dj
-        druid dumbledore einstein fighter firefighter fireman gamer gandalf geisha gladiator goku goth
-        graduate grandma grandpa granny groom guest heroine hipster hitman hulk individual influencer iron_man
-        jedi joker judge king lover lumberjack mage maid mario mercenary monk naruto necromancer ninja nurse
-        outlaw owner paladin peasant people performer person pilot pirate prince princess queen rapper
-        rapunzel rebel redhead rogue sailor samurai santa santa_claus schoolgirl shaman skateboarder
-        snow_white snowboarder sorcerer sorceress spaceman spider-man spider_man spiderman spy stormtrooper
-        stranger streamer striker superhero superman supermodel supervillain superwoman tailor teen triplets
-        twins veteran viking villain vlogger volunteer waifu warrior witch wizard wonder_woman youtuber
+        civilian clown coach cook cosplayer cowboy cowgirl coworker criminal customer darth_vader deadpool
+        diver dj driver druid dumbledore einstein fighter firefighter fireman gamer gandalf geisha gladiator
+        goku goth graduate grandma grandpa granny groom guest heroine hipster hitman hulk individual
+        influencer iron_man jedi joker judge king lover lumberjack mage maid mario mercenary monk naruto
+        necromancer ninja nurse outlaw owner paladin peasant people performer person pilot pirate prince
+        princess queen rapper rapunzel rebel redhead rogue sailor samurai santa santa_claus schoolgirl shaman
+        skateboarder snow_white snowboarder sorcerer sorceress spaceman spider-man spider_man spiderman spy
+        stormtrooper stranger streamer striker superhero superman supermodel supervillain superwoman tailor
+        teen triplets twins veteran viking villain vlogger volunteer waifu warrior witch wizard wonder_woman
+        youtuber
     """),
     "animal": words("""
         alpaca animal axolotl badger bat bear beaver bee bird buffalo bug bulldog bunny butterfly capybara
@@ -76,14 +77,14 @@ KINDS = {
     """),
     "lamp": words("candle chandelier lamp lantern light_bulb street_lamp street_light streetlight torch"),
     "doubtful": words("""
-        ammunition apparatus arms artillery assembly bar bath beverage blender blob bloom board brush canvas
-        carrier cash cell chain character circle clip coil commuter crayon decoration dessert detector device
-        distributor dollar dot drink feeder figure file fluorescent folder frame freight fuse gauge gear
-        generator giant gig gum hero holder implement import instrument jam killer leader lens letter linen
-        maker mate meal model molecule money mound mount note observer ornament oval pad palette panel partner
-        peg perch portfolio producer receiver record recorder reflector rig sensor sheet shipment shooter
-        sleeper slide sow spirit sponsor spring square staple starter stray successor survivor switch tape
-        tool trap treasure trigger tripod victim virus witness
+        ammunition apparatus arms artillery assembly audience bar bath beverage blender blob bloom board brush
+        canvas carrier cash cell chain character circle clip coil commuter crayon crop decoration dessert
+        detector device distributor dollar dot drink feeder figure file fluorescent folder frame freight
+        furniture fuse gauge gear generator giant gig gum hero holder implement import instrument jam killer
+        leader lens letter linen maker mate meal model molecule money mound mount note observer ornament oval
+        pad palette panel partner peg perch portfolio producer receiver record recorder reflector rig sensor
+        sheet shipment shooter sleeper slide sow spirit sponsor spring square staple starter stray successor
+        survivor switch tape tool topping trap treasure trigger tripod victim virus wildlife witness
     """),
     "worn": words("""
         apron armband armour bandana bandanna bathing_suit belt bow_tie bowtie bracelet cape cloak clothes
@@ -142,18 +143,18 @@ KINDS = {
         boundary breakfast breeze broad brushstroke camera_angle canon cel center central centre cgsociety
         chalk champion charcoal chibi chief christmas cinema circuit classic client colonial color colored
         colour comic common compact companion compass_rose composition concept consumer contemporary contrast
-        corner cosmetic cover crack crane_shot cream creator crest crisp cubist curve customer cutie cyberpunk
-        darling day deco derivation design designer detail deviantart die_cut dinner direction disney display
-        dive divine dolly domestic draw dry dslr earth_tone easter edge editor effect electric element end
-        entire environment epic equal equipment ethnic evening expert expression expressionist exterior extra
-        fabric facial familiar fan_art fantasy favorite favourite feature female film filter finish fisheye
-        flare flash flat focus fold follower form forward front furniture futurist genius geographic ghibli
-        glow gopro gothic gourmet gradient graffiti grain great grid guide halloween hardware hasselblad heavy
-        heavyweight highlight highres hollow home host housing hue illustrator immortal imperial impressionist
-        indigo ink innocent inside interface intimate inversion item ivory jack junior kind kit kodak landmark
-        laser lavender layer left legend lego level light lighting lightning_bolt lightweight limited line
-        link liquid livestock local location look loop lovely low lowres lunch lush machinery main major male
-        manga manifold maroon mask_layer master match material matte member merchandise metallic middle mini
+        corner cosmetic cover crack crane_shot cream creator crest crisp cubist curve cutie cyberpunk darling
+        day deco derivation design designer detail deviantart die_cut dinner direction disney display dive
+        divine dolly domestic draw dry dslr earth_tone easter edge editor effect electric element end entire
+        environment epic equal equipment ethnic evening expert expression expressionist exterior extra fabric
+        facial familiar fan_art fantasy favorite favourite feature female film filter finish fisheye flare
+        flash flat focus fold follower form forward front futurist genius geographic ghibli glow gopro gothic
+        gourmet gradient graffiti grain great grid guide halloween hardware hasselblad heavy heavyweight
+        highlight highres hollow home host housing hue illustrator immortal imperial impressionist indigo ink
+        innocent inside interface intimate inversion item ivory jack junior kind kit kodak landmark laser
+        lavender layer left legend lego level light lighting lightning_bolt lightweight limited line link
+        liquid livestock local location look loop lovely low lowres lunch lush machinery main major male manga
+        manifold maroon mask_layer master match material matte member merchandise metallic middle mini
         miniature minimalist mint mix mobile moderate modern modernist morning mosaic movie mystic narrow
         national native natural neutral night nikon noble nobody nouveau number object obstruction octane oil
         open optic orbit ordinary organic origami origin outline outside overcast paint palette_knife part
@@ -167,8 +168,8 @@ KINDS = {
         stretch stripe structure stuff style subject super superior surface surrealist surround sweet teal
         technical telephoto template terrain text texture thick thing tidy time tint tip tom tone toon top
         touch transport transportation treat trend trending turquoise type unknown unreal upper user version
-        video viewer vignette violet visionary vogue volume voxel watermark weather website well western
-        wildlife wind winner word works young zone
+        video viewer vignette violet visionary vogue volume voxel watermark weather website well western wind
+        winner word works young zone
     """),
 }
 

@@ -17,7 +17,7 @@ _SETTINGS = re.compile(
 _COMMENT = re.compile(r"/\*(?:[^*/]|\*(?!/)|/(?!\*))*\*/|(?:^ *(?:#|//)| (?:#|//) ).*", re.M)
 _TERMINAL_CODE = re.compile(r"\x1b\[[\d;]*m")
 _LIST_NUMBER = re.compile(r"^ *\d{1,2}[.)] ", re.M)
-_TALLY = re.compile(
+_NUMBER_AFTER = re.compile(
     r"\b([a-z]{2,20}s|people|(?:wo)?men|children)(?: ?[:=] ?(\d\d?)| \((\d\d?)\))(?= *(?:[,;\n]|\.?$))", re.I
 )
 _TIMES = re.compile(r"\b([a-z]{3,20}) [x\N{MULTIPLICATION SIGN}] ?([2-9])\b(?![.:])", re.I)
@@ -67,7 +67,7 @@ def strip_markup(prompt: str) -> PlainPrompt:
         text = _COMMENT.sub(lambda match: remove(match) and "", text)
     text = _SETTINGS.sub(remove, as_sentences(_COMMAND.sub("", text), removed))
     text = _EMPHASIS.sub(lambda match: match[2] if float(match[1]) > 0 else remove(match), text)
-    text = _TIMES.sub(r"\2 \1", _TALLY.sub(_counted, _LIST_NUMBER.sub(". ", text)))
+    text = _TIMES.sub(r"\2 \1", _NUMBER_AFTER.sub(_counted, _LIST_NUMBER.sub(". ", text)))
     text, unwanted = _without_flags(text, removed)
     text = _SWITCHED_OFF.sub(remove, _MINUS_WORD.sub(remove, _TAG.sub(remove, text)))
     if _LETTERING.search(_QUOTED.sub("", text)):

@@ -10,7 +10,7 @@ from .sketch import NONE
 
 _SHOWING = nouns.words("""
     include show add draw have has want contain containing depict put be is are any with wearing wear holding
-    carrying use
+    carrying use hold feature
 """)
 _IMAGINING = nouns.words("dreaming dreams thinking thinks imagining about hidden invisible")
 _VIEWING = nouns.words("seen viewed taken shot captured photographed painted")

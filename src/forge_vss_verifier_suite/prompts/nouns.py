@@ -9,7 +9,7 @@ def words(text: str) -> frozenset[str]:
 PLURALS = words("people cattle geese twins triplets")
 UNCHANGED_IN_PLURAL = words("""
     sheep fish deer moose bison salmon koi shrimp aircraft samurai goldfish broccoli baozi sushi bao gyoza
-    mochi jellyfish starfish elk reindeer spacecraft squid trout cattle dice
+    mochi jellyfish starfish elk reindeer spacecraft squid trout cattle dice fruit luggage furniture
 """)
 SOLD_IN_PAIRS = words("""
     scissors skis glasses sunglasses goggles headphones jeans pants trousers shorts binoculars pliers tongs
@@ -76,9 +76,15 @@ BELONGINGS = words("""
 """)
 """After an animal's name these are meant for it, or look like it: the animal need not be there."""
 
-PIECES = words("slice piece half wedge loaf scoop strip")
+PIECES = words("slice piece half wedge loaf scoop strip drop roll clove bouquet strand pile stack bunch")
+COUNTED_IN_PIECES = words("fruit luggage furniture sushi candy")
+DRAWN = words("stripe line slice half string object item symbol shape spot portrait photo")
+"""Seldom things, unless they are counted."""
+
 CHESSMEN = words("king queen bishop knight rook horse")
-PORTIONS = words("slice piece bite half chunk wedge bit loaf head scoop serving pint strip")
+PORTIONS = words("""
+    slice piece bite half chunk wedge bit loaf head scoop serving pint strip drop roll clove strand
+""")
 GROUPS = words("""
     group herd flock pack bunch pile stack row line crowd swarm school litter collection set bouquet fleet
     family team army cluster array assortment variety heap handful lot number bundle pride gang circle ring
@@ -91,6 +97,9 @@ UNITS = words("""
     point star story storey floor tier layer level bedroom lane door wheel seat seater string speed panel
     piece step color colour tone quarter third half dollar euro cent time
 """)
+COUNTED_UNITS = words("star door wheel string piece")
+"""Units in "a two door car", and things in "two doors"."""
+
 NUMBERED = words("""
     number no formula route engine version model chapter level size age aged iso type class mark series apollo
     boeing porsche iphone playstation windows cinema portra room page top circa year grade season episode

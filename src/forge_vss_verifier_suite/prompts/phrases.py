@@ -102,9 +102,8 @@ class _Splitter:
         if not self._text(i)[0].isdigit():
             return False
         if after.singular in nouns.UNITS:
-            return not (
-                after.plural and (after.kind in THINGS or after.singular in ("star", "door", "wheel"))
-            )
+            thing = after.kind in THINGS or after.singular in nouns.COUNTED_UNITS
+            return not (thing and (after.plural or not self._is_content(i + 2)))
         stem = look_up(after.text.removesuffix("ed").removesuffix("g"))
         return after.text in ("eyed", "sided", "wheeled") or (
             after.text.endswith("ed") and stem.kind is Kind.PART
@@ -219,7 +218,8 @@ class _Splitter:
 
     def _joins_adjectives(self, i: int, before: Word, quantity: Quantity) -> bool:
         """The "and" or comma of "a black and white cat" and "two small, fluffy dogs"."""
-        if self._text(i) not in ("and", "or", ",") or not self._is_content(i + 1):
+        follows = self._is_content(i + 1) or self._text(i + 1) == "very"
+        if self._text(i) not in ("and", "or", ",") or not follows:
             return False
         if colour_of(before.text) and colour_of(self._text(i + 1)):
             return self._text(i) != "," or quantity is not BARE
@@ -255,6 +255,8 @@ class _Splitter:
         )  # "Starbucks café"
         inner = quantity.form == "article" and word.mostly_noun and not word.verb_form  # "a farmers market"
         if noun.plural and not (measure or brand or inner or noun.text == "sports"):
+            return True
+        if noun.text in nouns.SOLD_IN_PAIRS and word.verb and "pair" in quantity.text:
             return True
         if word.verb and word.verb_form == "ing":
             is_noun = word.kind in (Kind.MEDIUM, Kind.LANDMARK) or word.text in ("ring", "swing", "clearing")

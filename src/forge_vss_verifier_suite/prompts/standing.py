@@ -34,6 +34,8 @@ def standing_of(mention: Mention, earlier: list[Mention], following: Phrase | No
     if form == "number" and phrase.quantity.count.low > 1 and head.countable_as_is:
         usual = phrase.quantity.count.low in nouns.USUAL_PARTS.get(head.singular, ()) and earlier
         framed = head.kind is Kind.MEDIUM and head.singular in nouns.FRAMED | nouns.VIEWS
+        if head.singular in nouns.DRAWN and not is_of(following):
+            return None if [token.written for token in mention.after[:1]] == [":"] else "soft"
         return "firm" if framed or not (usual or head.kind in (Kind.ABSTRACT, Kind.MEDIUM)) else None
     first = not mention.is_placed and all(map(_shows_nothing, earlier))
     owned = bool(earlier) and earlier[-1].phrase.possessive and not mention.joint
@@ -86,6 +88,8 @@ def _standing_if_absent(mention: Mention) -> Standing | None:
     head = mention.head
     if head.kind in THINGS:
         return "firm"
+    if head.singular in nouns.FRAMED and mention.near_words != ["no"]:
+        return "soft"
     if head.singular in _NEVER_SEEN | nouns.MATERIALS | {"makeup"} or head.kind not in (
         *_SETTINGS,
         Kind.PART,

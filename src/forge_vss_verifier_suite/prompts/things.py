@@ -104,10 +104,8 @@ def _resolve(mention: Mention, earlier: list[Mention], following: Phrase | None)
     if mention.mood == "figurative" or len(head.text) > 60:
         return
     if following and is_of(following) and head.singular in nouns.PIECES and quantity.count.low > 1:
-        if following.head.kind in (Kind.OBJECT, Kind.SUBSTANCE):
-            name = f"{following.head.singular} {head.text}"
-            mention.thing = Thing(name, Kind.OBJECT, quantity.count, "firm")
-            mention.tokens = [*phrase.quantity_tokens, *term.tokens]
+        mention.thing = _pieces(head, quantity.count, following.head)
+        mention.tokens = [*phrase.quantity_tokens, *term.tokens]
         return
     if is_of(following) and (head.kind is Kind.MEDIUM or head.singular in nouns.GROUPS | nouns.PORTIONS):
         if not modifiers and quantity.form != "number":
@@ -146,11 +144,23 @@ def _resolve(mention: Mention, earlier: list[Mention], following: Phrase | None)
     mention.tokens = [*phrase.quantity_tokens, *(t for m in (*modifiers, term) for t in m.tokens)]
 
 
+def _pieces(head: Word, count: CountRange, whole: Word) -> Thing | None:
+    """ "Three slices of pizza" are three pizza slices."""
+    if whole.singular in nouns.COUNTED_IN_PIECES and head.singular == "piece":
+        return Thing(whole.text, Kind.OBJECT, count, "firm")
+    if whole.kind not in (Kind.OBJECT, Kind.SUBSTANCE):
+        return None
+    heap = head.singular in nouns.GROUPS
+    return Thing(f"{whole.singular} {head.text}", Kind.OBJECT, count, "soft" if heap else "firm")
+
+
 def _is_someone(mention: Mention, modifiers: list[Term]) -> bool:
     """ "A lone figure", "a model wearing a coat" and the tag "1male"."""
     head, said = mention.head.singular, {*(term.word.text for term in modifiers), *mention.after_words[:2]}
     if head in ("male", "female"):
         return mention.phrase.quantity.form in ("article", "number") or bool(said & nouns.OF_PEOPLE)
+    if head == "member":
+        return True
     dressed = head == "model" and mention.after_words == ["in"]
     another = head == "figure" and mention.phrase.quantity.text == "another"
     return dressed or another or (head in ("figure", "model", "hero") and bool(said & nouns.OF_PEOPLE))
