@@ -1,6 +1,8 @@
 """Dead pictures, sheets of samples and animations."""
 
 import io
+from itertools import product
+from types import SimpleNamespace
 
 import cv2
 import numpy as np
@@ -10,6 +12,7 @@ from PIL import Image, ImageDraw
 from forge_vss_verifier_suite import Claims
 from forge_vss_verifier_suite.media.image import load_image
 from forge_vss_verifier_suite.observe.degenerate import degeneracy
+from forge_vss_verifier_suite.observe.panels import sheet
 
 RANDOM = np.random.default_rng(0)
 
@@ -34,7 +37,27 @@ def logo():
     return image
 
 
+def latents(side):
+    """Four channels mixed into three that mostly rise and fall together, and enlarged."""
+    mix = np.array([[40, 45, 50], [-30, 0, 15], [15, 15, -5], [-40, -30, -25]])
+    cells = (128 + RANDOM.normal(size=(side, side, 4)) @ mix).clip(0, 255).astype(np.uint8)
+    return cv2.resize(cells, (512, 512), interpolation=cv2.INTER_CUBIC)
+
+
+def cut_out(colour, alpha=255):
+    image = Image.new("RGBA", (256, 256), (*colour, 0))
+    ImageDraw.Draw(image).ellipse((100, 100, 160, 160), (*colour, alpha))
+    return image
+
+
 DEAD = {
+    "flat with a decoder's rim": np.pad(np.full((504, 504), 120, np.uint8), 4, constant_values=140),
+    "flat with a decoder's weave": (120 + 7 * (np.indices((512, 512)) % 8 < 2).sum(axis=0)).astype(np.uint8),
+    "a hidden picture": cut_out((255, 255, 255), alpha=2),
+    "mixed latents": latents(64),
+    "coarse blobs": cv2.resize(uniform(16, 16, 3), (512, 512), interpolation=cv2.INTER_CUBIC),
+    "grey blocks": uniform(64, 64).repeat(8, 0).repeat(8, 1),
+    "coloured blocks": uniform(32, 32, 3).repeat(16, 0).repeat(16, 1),
     "black": Image.new("RGB", (512, 512)),
     "brown": Image.new("RGB", (640, 360), (120, 90, 60)),
     "transparent": Image.new("RGBA", (512, 512)),
@@ -49,6 +72,9 @@ DEAD = {
 }
 SPARSE = {
     "logo": logo(),
+    "white logo on nothing": cut_out((255, 255, 255)),
+    "black logo on nothing": cut_out((0, 0, 0)),
+    "bar code": (uniform(29, 29) // 128 * 255).repeat(16, 0).repeat(16, 1),
     "stars": (RANDOM.random((512, 512)) > 0.995).astype(np.uint8) * 255,
     "chequers": ((np.indices((512, 512)) // 8).sum(axis=0) % 2 * 255).astype(np.uint8),
     "gradient": np.tile(np.arange(256, dtype=np.uint8), (256, 1)),
@@ -72,7 +98,9 @@ def test_a_sparse_picture_is_not_dead(name):
 def test_a_dark_or_grainy_photo_is_not_dead(examples):
     photo = np.asarray(Image.open(examples / "rocket.jpg"))
     grainy = (photo + RANDOM.normal(0, 60, photo.shape)).clip(0, 255).astype(np.uint8)
-    assert [degeneracy(load_image(pixels)) for pixels in (photo // 10, grainy)] == [None, None]
+    night = (photo // 10 + RANDOM.normal(0, 5, photo.shape)).clip(0, 255).astype(np.uint8)
+    blocky = photo[::16, ::16].repeat(16, 0).repeat(16, 1)
+    assert not any(degeneracy(load_image(pixels)) for pixels in (photo // 10, grainy, night, blocky))
 
 
 def sheet_of(path, rows, columns, gutter):
@@ -88,6 +116,24 @@ def test_a_sheet_does_not_fail_for_showing_its_subject_in_each_panel(
         sheet_of(examples / "cat.jpg", rows, columns, gutter), {"cat": 1}
     )
     assert result["verdict"] == "HOLD"
+
+
+@pytest.mark.parametrize(
+    ("rows", "columns", "gutter", "margins"),
+    [(1, 8, 2, (0, 0)), (2, 2, 40, (0, 0)), (2, 3, 30, (90, 20)), (2, 2, 0, (120, 0))],
+)
+def test_long_rows_and_mounted_figures_are_sheets(examples, rows, columns, gutter, margins):
+    pixels = sheet_of(examples / "cat.jpg", rows, columns, gutter)
+    figure = Image.fromarray(np.pad(pixels, (margins, margins, (0, 0)), constant_values=255))
+    ImageDraw.Draw(figure).text((margins[0], 10), "CFG 7" * bool(margins[0]), "black", font_size=30)
+    assert sheet(SimpleNamespace(picture=load_image(figure)))[:2] == (rows, columns)
+
+
+def test_round_things_in_rows_are_no_sheet():
+    figure = Image.new("RGB", (512, 512), "white")
+    for x, y in product((40, 280), repeat=2):
+        ImageDraw.Draw(figure).ellipse((x, y, x + 200, y + 200), "red")
+    assert sheet(SimpleNamespace(picture=load_image(figure))) is None
 
 
 def test_a_sheet_fails_where_every_panel_does(verifier, examples):

@@ -49,24 +49,25 @@ class Raster:
         step = max(BAND_PIXELS // self.size.width, 1)
         return (self.rows(top, min(top + step, self.size.height)) for top in range(0, self.size.height, step))
 
-    def shown(self, long_side: int) -> Pixels:
+    def shown(self, long_side: int, backdrop: str = "white") -> Pixels:
         """Upright sRGB pixels, reduced if they exceed `long_side`."""
         target = fit(self.size, long_side)
-        image = _opaque(self.rows(0, target.height)) if target == self.size else self._reduced(target)
+        whole = target == self.size
+        image = _opaque(self.rows(0, target.height), backdrop) if whole else self._reduced(target, backdrop)
         image = _srgb(image, self.profile)
         return np.asarray(image.transpose(TRANSPOSES[self.orientation]) if self.orientation > 1 else image)
 
-    def _reduced(self, target: Size) -> Image.Image:
+    def _reduced(self, target: Size, backdrop: str) -> Image.Image:
         width, height = self.size
         scale = height / target.height
         step = max(int(BAND_PIXELS / width / scale), 1)
-        reduced = Image.new(_opaque(self.rows(0, 1)).mode, target)
+        reduced = Image.new(_opaque(self.rows(0, 1), backdrop).mode, target)
         for start in range(0, target.height, step):
             end = min(start + step, target.height)
             # Bands overlap by the filter's reach, so that they join without a seam.
             top, bottom = max(int((start - 1) * scale), 0), min(math.ceil((end + 1) * scale), height)
             box = (0, start * scale - top, width, min(end * scale, height) - top)
-            band = _opaque(self.rows(top, bottom))
+            band = _opaque(self.rows(top, bottom), backdrop)
             reduced.paste(band.resize((target.width, end - start), Image.Resampling.HAMMING, box), (0, start))
         return reduced
 
@@ -83,16 +84,16 @@ def upright_size(size: Size, orientation: int) -> Size:
     return Size(size.height, size.width) if orientation >= 5 else size
 
 
-def _opaque(band: Image.Image) -> Image.Image:
+def _opaque(band: Image.Image, backdrop: str) -> Image.Image:
     """8-bit grey, RGB or CMYK: the modes that a colour profile can describe."""
     if band.mode.startswith(("I", "F")):
         return _eight_bit_grey(band)
     grey = band.mode in ("1", "L", "LA", "La")
     if band.has_transparency_data:
         clear = band.convert("LA" if grey else "RGBA")
-        white = Image.new("L" if grey else "RGB", band.size, "white")
-        white.paste(clear, mask=clear)
-        return white
+        ground = Image.new("L" if grey else "RGB", band.size, backdrop)
+        ground.paste(clear, mask=clear)
+        return ground
     mode = "L" if grey else "CMYK" if band.mode == "CMYK" else "RGB"
     return band if band.mode == mode else band.convert(mode)
 

@@ -28,6 +28,8 @@ ImageSource = (
     str | os.PathLike[str] | bytes | bytearray | memoryview | io.BytesIO | Image.Image | Array | Picture
 )
 
+_NEARLY_WHITE = 240
+
 
 def load_image(source: ImageSource) -> Picture:
     """Decode `source` as a viewer shows it, leaving it unchanged.
@@ -60,6 +62,10 @@ def _from_file(file: BinaryIO) -> Picture:
 
 def _picture(still: Still, sha256: str | None = None) -> Picture:
     pixels = still.raster.shown(WORKING_SIDE)
+    if pixels[0, 0].min() >= _NEARLY_WHITE and pixels.min() >= _NEARLY_WHITE:
+        # A white logo on a transparent ground would vanish.
+        over_black = still.raster.shown(WORKING_SIDE, "black")
+        pixels = over_black if over_black.max() - over_black.min() > 255 - _NEARLY_WHITE else pixels
     size = upright_size(still.size, still.raster.orientation)
     if sha256 is None:
         digest = hashlib.sha256(f"{size.width}x{size.height}:".encode())

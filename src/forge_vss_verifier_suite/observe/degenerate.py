@@ -14,10 +14,13 @@ Degeneracy = Literal["tiny", "flat", "noise"]
 MIN_SIDE = 8
 """One cell of a latent. No generator draws anything in less."""
 _SIDE = 256
+_COARSE_SIDE = 16
 _BLOCKS = 8
 _FLAT_LEVELS = 5
 """Of 255. Dither and compression stay within this, and the eye sees no difference."""
 _STRAY_PIXELS = 2
+_RIM = 4
+"""Of `_SIDE`. A decoder's padding leaves a line along the edges of an otherwise flat picture."""
 _COARSE_SHARE = 0.3
 """Noise has no layout: its blocks' means vary by less than this share of the variation within a block."""
 _EVEN_CONTRAST = 1.6
@@ -32,6 +35,15 @@ _CHROMA_SHARE = 0.4
 """Channels that vary on their own put two thirds of the variance into colour, and a material little."""
 _SPARSE_KURTOSIS = 8
 """Gaussian noise has 3. Stars, snow and sharp-edged things on a ground have far more."""
+_SMOOTH_KURTOSIS = 4
+"""Of the steps between pixels. Enlarged noise stays near 3, and things with outlines have more."""
+_SECOND_COLOUR = 0.08
+"""Steps along a second axis of colour, as a share of those along the first. Evenly textured photos have
+about 0.01, and latents that are mixed into RGB over 0.1."""
+_THIRD_COLOUR = 0.4
+"""The same for a third axis. At this share the channels are unrelated, as in no photo or painting."""
+_MIN_CELLS = 16
+"""Along a side of noise that was enlarged into blocks. Fewer may be a palette or a board."""
 
 
 def degeneracy(picture: Picture) -> Degeneracy | None:
@@ -39,12 +51,42 @@ def degeneracy(picture: Picture) -> Degeneracy | None:
         return "tiny"
     small = resize(picture.pixels, Size(_SIDE, _SIDE))
     ground = np.full_like(small, np.median(small[::8, ::8], axis=(0, 1)))
-    if np.count_nonzero(cv2.absdiff(small, ground) > _FLAT_LEVELS) <= 3 * _STRAY_PIXELS:
+    marks = cv2.absdiff(small, ground)[_RIM:-_RIM, _RIM:-_RIM] > _FLAT_LEVELS
+    if np.count_nonzero(marks) <= 3 * _STRAY_PIXELS:
         return "flat"
+    if (cells := _cells(picture.pixels)) is not None:
+        return "noise" if _is_noise(cells, resize(cells, Size(_SIDE, _SIDE)).astype(np.float32)) else None
     return "noise" if _is_noise(picture.pixels, small.astype(np.float32)) else None
 
 
+def _cells(pixels: Pixels) -> Pixels | None:
+    """One pixel for each block, where a picture of many shades was enlarged by repeating its pixels."""
+    rows = np.r_[True, (pixels[1:, ::_MIN_CELLS] != pixels[:-1, ::_MIN_CELLS]).any(axis=(1, 2))]
+    if not _MIN_CELLS <= rows.sum() <= len(rows) / 2:
+        return None
+    bands = pixels[rows]
+    cells = bands[:, np.r_[True, (bands[:, 1:] != bands[:, :-1]).any(axis=(0, 2))]]
+    enlarged = _MIN_CELLS <= cells.shape[1] <= pixels.shape[1] / 2
+    return cells if enlarged and len(np.unique(cells)) > _MIN_CELLS else None
+
+
+def _colour_axes(small: NDArray[np.float32]) -> tuple[float, float]:
+    """How far a picture without outlines varies along a second and a third axis of colour."""
+    steps = (small[2:] - small[:-2]).reshape(-1, 3)
+    squares = steps * steps
+    if (squares * squares).mean() >= _SMOOTH_KURTOSIS * squares.mean() ** 2:
+        return 0, 0
+    # Coarse steps too, in which a photo's coloured grain has averaged out.
+    coarse = cv2.resize(small, (_COARSE_SIDE, _COARSE_SIDE), interpolation=cv2.INTER_AREA)
+    axes = [np.linalg.eigvalsh(each.T @ each) for each in (steps, np.diff(coarse, axis=0).reshape(-1, 3))]
+    third, second, _ = np.min([each / max(each[-1], 1) for each in axes], axis=0)
+    return second, third
+
+
 def _is_noise(pixels: Pixels, small: NDArray[np.float32]) -> bool:
+    second_colour, third_colour = _colour_axes(small)
+    if third_colour > _THIRD_COLOUR:
+        return True
     side = min(pixels.shape[:2])
     grid = (min(max(side // MIN_SIDE, 2), _BLOCKS),) * 2
     means = cv2.resize(small, grid, interpolation=cv2.INTER_AREA)
@@ -54,6 +96,8 @@ def _is_noise(pixels: Pixels, small: NDArray[np.float32]) -> bool:
         return False
     if contrast.max() > _EVEN_CONTRAST * contrast.min():
         return False
+    if contrast.mean() < _FLAT_LEVELS:  # Faint grain, or the weave that a decoder makes of a flat latent.
+        return True
 
     small = small - small.mean(axis=(0, 1))
     power = (np.abs(np.fft.rfft2(small, axes=(0, 1))) ** 2).sum(axis=2)
@@ -62,7 +106,7 @@ def _is_noise(pixels: Pixels, small: NDArray[np.float32]) -> bool:
     correlation[near, near] = 0
     if np.abs(correlation).max() > max(_REPEAT, _CHANCE / side) * peak:
         return False
-    if contrast.mean() < _FLAT_LEVELS:  # Faint grain, which compression has smeared.
+    if second_colour > _SECOND_COLOUR:
         return True
 
     patch = pixels[:_SIDE, :_SIDE].astype(np.float64)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import NamedTuple
 
+import cv2
 import numpy as np
 from numpy.typing import NDArray
 
@@ -12,7 +13,8 @@ from ..domain.geometry import Size
 from ..media.picture import Picture
 from .scene import Scene
 
-MOST_ACROSS = 5
+MOST_ACROSS = 8
+"""As in torchvision's grids."""
 _MIN_PANEL_SIDE = 48
 _MOST_OBLONG = 2.4
 """No generator's samples are wider than 21:9. Longer bands are shelves, steps or planks."""
@@ -25,6 +27,14 @@ _SEAM_SHARE = 0.45
 """Of a seam's length, since two panels' edges are alike in places."""
 _LONE_SEAM_SHARE = 0.9
 """A wall's corner or a horizon may cross the middle too, so a single seam has to be nearly whole."""
+_PAPER_LEVELS = 8
+"""How far a margin may differ from the paper's colour."""
+_TITLE_INK = 0.35
+"""A line of pixels that crosses only titles has less of its length inked."""
+_LEAST_MOUNTED = 0.4
+"""The share of a figure that its panels cover."""
+_FILLED = 0.9
+"""Panels fill their rectangles. Round things on a plain ground fill under 0.8 of theirs."""
 
 
 class Sheet(NamedTuple):
@@ -35,18 +45,39 @@ class Sheet(NamedTuple):
 
 def sheet(scene: Scene) -> Sheet | None:
     pixels = scene.picture.pixels
-    (rows, across), (columns, down) = _divisions(pixels), _divisions(pixels.swapaxes(0, 1))
-    if rows * columns == 1 or (rows * columns == 2 and min(across, down) < _LONE_SEAM_SHARE):
+    if not (layout := _layout(pixels)) and (mounted := _without_margins(pixels)) is not None:
+        pixels, layout = mounted, _layout(mounted)
+    if not layout:
         return None
-    shape = (pixels.shape[1] / columns) / (len(pixels) / rows)
-    if not 1 / _MOST_OBLONG <= shape <= _MOST_OBLONG:
-        return None
+    rows, columns = layout
     crops = [crop for band in np.array_split(pixels, rows) for crop in np.array_split(band, columns, axis=1)]
     panels = (
         replace(scene.picture, pixels=np.ascontiguousarray(crop), size=Size(crop.shape[1], crop.shape[0]))
         for crop in crops
     )
     return Sheet(rows, columns, tuple(panels))
+
+
+def _layout(pixels: NDArray[np.uint8]) -> tuple[int, int] | None:
+    (rows, across), (columns, down) = _divisions(pixels), _divisions(pixels.swapaxes(0, 1))
+    if rows * columns == 1 or (rows * columns == 2 and min(across, down) < _LONE_SEAM_SHARE):
+        return None
+    shape = (pixels.shape[1] / columns) / (len(pixels) / rows)
+    return (rows, columns) if 1 / _MOST_OBLONG <= shape <= _MOST_OBLONG else None
+
+
+def _without_margins(pixels: NDArray[np.uint8]) -> NDArray[np.uint8] | None:
+    """Panels that are mounted on plain paper, side by side without its margins, gutters and titles."""
+    lines = [pixels[:, :: max(pixels.shape[1] // 64, 1)], pixels[:: max(len(pixels) // 64, 1)].swapaxes(0, 1)]
+    spreads = [np.ptp(each, axis=1).sum(axis=1) for each in lines]
+    axis = int(spreads[1].min() < spreads[0].min())
+    paper = lines[axis][spreads[axis].argmin(), 0].astype(np.int16)  # The colour of the plainest line.
+    inked = cv2.inRange(pixels, paper - _PAPER_LEVELS, paper + _PAPER_LEVELS) == 0
+    rows, columns = (np.flatnonzero(inked.mean(axis=axis) > _TITLE_INK) for axis in (1, 0))
+    if len(rows) * len(columns) < _LEAST_MOUNTED * inked.size:
+        return None
+    panels = np.ix_(rows, columns)
+    return pixels[panels] if inked[panels].mean() > _FILLED else None
 
 
 def _divisions(pixels: NDArray[np.uint8]) -> tuple[int, float]:
