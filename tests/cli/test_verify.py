@@ -20,6 +20,8 @@ def vss(*arguments):
         (["--count", "xyzzqy=1"], 3, "could not tell"),
         (["--count", "cups"], 2, "birds=5"),
         (["--count", "cups=lots"], 2, "not a count"),
+        (["--prompt", "three dogs", "--prompt", "a cup"], 2, "give it once"),
+        (["--ledger", "-", "--ledger", "-"], 2, "give it once"),
         (["--backend", "hosted"], 2, "API_KEY"),
         (["--prompt", "a photo of a dog, 8k"], 1, "Understood: "),
         (["--prompt", "masterpiece, 8k"], 3, "not compared"),

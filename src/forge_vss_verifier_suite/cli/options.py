@@ -41,6 +41,17 @@ def _with_options(command: Command, *options: Callable[[Command], Command]) -> C
     return functools.reduce(lambda inner, option: option(inner), reversed(options), command)
 
 
+def _option_once(name: str, **settings: Any) -> Callable[[Command], Command]:
+    """Click keeps the last value of a repeated option, which would leave the others unchecked."""
+
+    def only(context: click.Context, parameter: click.Parameter, values: tuple[Any, ...]) -> Any:
+        if len(values) > 1:
+            raise click.BadParameter("give it once")
+        return values[0] if values else None
+
+    return click.option(name, multiple=True, callback=only, **settings)
+
+
 def claim_options(command: Command) -> Command:
     """Passes `claims`."""
 
@@ -85,11 +96,11 @@ def request_options(command: Command) -> Command:
 
     return _with_options(
         with_request,
-        click.option("--prompt", help="Check the claims that can be read from this prompt."),
+        prompt_option,
         embedded_option,
         strict_option,
         claim_options,
-        click.option("--ledger", type=click.File("rb"), help="A VSS-1 ledger to check the picture against."),
+        _option_once("--ledger", type=click.File("rb"), help="A VSS-1 ledger to check the picture against."),
         only_option,
         timeout_option,
     )
@@ -178,6 +189,7 @@ def require_drawable(path: Path, source: Path) -> None:
         raise click.BadParameter("that would overwrite the input", param_hint="--annotate")
 
 
+prompt_option = _option_once("--prompt", help="Check the claims that can be read from this prompt.")
 strict_option = click.option(
     "--strict", is_flag=True, help="Let a prompt's minor details move the verdict too."
 )

@@ -16,6 +16,7 @@ from ..options import (
     echo_reading,
     embedded_option,
     json_option,
+    prompt_option,
     require_drawable,
     strict_option,
     timeout_option,
@@ -29,7 +30,7 @@ if TYPE_CHECKING:
 
 @click.command("video")
 @file_argument
-@click.option("--prompt", help="Check the claims that can be read from this prompt.")
+@prompt_option
 @embedded_option
 @strict_option
 @click.option("--count", multiple=True, metavar="LABEL=N", help="birds=5, dogs=2+ or cars=2-4.")
