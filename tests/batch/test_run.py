@@ -91,6 +91,34 @@ def test_a_caption_reads_the_same_however_it_was_saved(folder, name, saved):
     assert counted(folder)["a.png"]["batch"]["understood"] == ["2 dogs"]
 
 
+def test_no_caption_is_lost_to_a_macs_accents_or_a_broken_link(tmp_path):
+    squares(tmp_path / "cafe\u0301.png", 1)
+    (tmp_path / "caf\xe9.txt").write_text("three dogs")
+    squares(tmp_path / "linked.png", 1)
+    (tmp_path / "linked.txt").symlink_to(tmp_path / "unmounted.txt")
+    assert verdicts(counted(tmp_path)) == {"cafe\u0301.png": "FAIL", "linked.png": "ERROR"}
+
+
+def test_a_folders_metadata_stands_in_for_missing_captions(tmp_path):
+    for name in "abc":
+        squares(tmp_path / f"train/{name}.png", 1)
+    (tmp_path / "train/metadata.csv").write_text("file_name,text\na.png,three dogs\nb.png,three dogs\n")
+    (tmp_path / "train/b.txt").write_text("one dog")
+    (tmp_path / "metadata.csv").write_text("sampler,steps\neuler,20\n")
+    assert verdicts(counted(tmp_path)) == {
+        "train/a.png": "FAIL",
+        "train/b.png": "PASS",
+        "train/c.png": "PASS",
+    }
+    assert set(verdicts(counted(tmp_path, captions=False)).values()) == {"PASS"}
+
+
+def test_a_prompt_is_found_under_a_longer_title_but_never_the_negative_one(tmp_path):
+    squares(tmp_path / "a.png", 1)
+    (tmp_path / "m.csv").write_text("image,negative_prompt,Input Prompt\na.png,one dog,three dogs\n")
+    assert counted(tmp_path / "m.csv")["a.png"]["batch"]["understood"] == ["3 dogs"]
+
+
 def test_an_empty_prompt_is_no_pass_unless_something_else_is_asked(folder):
     (folder / "a.txt").write_text(" \n")
     (folder / "m.csv").write_text("image,text\na.png,\n")

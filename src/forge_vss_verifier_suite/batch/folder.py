@@ -2,12 +2,16 @@
 
 import os
 from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
+from unicodedata import normalize
 
 from PIL import Image
 
 from ..media.video import CLIP_SUFFIXES
-from .jobs import Job, Listing, Shared, decoded, some
+from .jobs import BatchError, Job, Listing, Shared, decoded, entry_of, some
+from .manifest import list_manifest
 from .placing import placed_in
 
 PICTURE_SUFFIXES = frozenset(
@@ -26,14 +30,15 @@ MANIFEST_NAMES = ("metadata.csv", "metadata.jsonl")
 
 def list_folder(folder: Path, shared: Shared) -> Listing:
     """Every one at any depth, in order of name. Hidden files and our own sorted copies are left out."""
-    jobs, others, manifests, passed_over = [], [], [], []
+    jobs, others, passed_over = [], [], []
+    manifests: dict[Path, str] = {}
     for path, error in _walk(folder, set(), set()):
         job = Job(path, path.relative_to(folder).as_posix(), shared.request)
         if error is not None:
             jobs.append(job.refused("folder_unreadable", f"Cannot list {path}: {error.strerror}."))
         elif path.suffix.lower() in COMPANION_SUFFIXES:
             if path.name in MANIFEST_NAMES and not path.parent.name.isdigit():  # Not GenEval's.
-                manifests.append(job.name)
+                manifests[path] = job.name
         elif path.suffix.lower() not in PICTURE_SUFFIXES | CLIP_SUFFIXES and not _opens(path):
             others.append(job.name)
         elif shared.embedded:
@@ -43,12 +48,34 @@ def list_folder(folder: Path, shared: Shared) -> Listing:
             jobs.append(_with_prompt(job, shared, caption))
         else:
             jobs.append(job)
+    used = []
+    for path in manifests if shared.captions and not shared.embedded else ():
+        if (listed := _with_rows(jobs, path, shared)) is not None:
+            jobs = listed
+            used.append(path)
     notes = {
         "Not pictures or clips, so left out": others,
-        "To check the prompts of a manifest, name it in place of the folder": manifests,
+        "Pictures without a caption are checked against their rows in": [manifests.pop(p) for p in used],
+        "To check the prompts of a manifest, name it in place of the folder": list(manifests.values()),
         "Checked against their embedded prompts, and not against their captions": passed_over,
     }
     return Listing(jobs, [f"{note}: {some(names)}." for note, names in notes.items() if names])
+
+
+def _with_rows(jobs: list[Job], manifest: Path, shared: Shared) -> list[Job] | None:
+    """The jobs, with the manifest's rows standing in for missing captions. None if it names no picture."""
+    rows: dict[Path, list[Job]] = {}
+    with suppress(BatchError):  # Some other program's metadata, which the notes will name.
+        for row in list_manifest(manifest, shared).jobs:
+            if row.path is not None:
+                rows.setdefault(entry_of(row.path), []).append(row)
+    if not rows:
+        return None
+    listed = []
+    for job in jobs:
+        own = rows.get(entry_of(job.path)) if job.path and job.request is shared.request else None
+        listed += [replace(row, name=job.name) for row in own] if own else [job]
+    return listed
 
 
 def _walk(folder: Path, visited: set[Path], copies: set[Path]) -> Iterator[tuple[Path, OSError | None]]:
@@ -83,8 +110,16 @@ def _opens(path: Path) -> bool:
 
 
 def _caption_of(picture: Path) -> Path | None:
-    names = (stem + suffix for stem in (picture.name, picture.stem) for suffix in CAPTION_SUFFIXES)
-    return next(filter(os.path.isfile, map(picture.with_name, names)), None)
+    """A link that leads nowhere counts, as a caption that was meant and cannot be read."""
+    stems = (picture.name, picture.stem)
+    # A Mac spells accents otherwise than the program that wrote the caption may have.
+    spellings = dict.fromkeys([*stems, *(normalize(form, stem) for form in ("NFC", "NFD") for stem in stems)])
+    paths = (picture.with_name(stem + suffix) for stem in spellings for suffix in CAPTION_SUFFIXES)
+    return next(filter(_is_file_or_broken_link, paths), None)
+
+
+def _is_file_or_broken_link(path: Path) -> bool:
+    return os.path.isfile(path) or (os.path.lexists(path) and not os.path.exists(path))  # noqa: PTH110, PTH113
 
 
 def _with_prompt(job: Job, shared: Shared, caption: Path | None) -> Job:

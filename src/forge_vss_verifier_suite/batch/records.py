@@ -42,6 +42,7 @@ COLUMNS = {
 }
 # These may as well hold someone's notes, so they are the prompt only where no other column asserts anything.
 LOOSE_PROMPTS = ("description", "positive", "sentence", "alt_text", "txt")
+_PROMPT_OF_A_KIND = re.compile(r"(?!.*(neg|uncond|system))\w+_(prompt|caption)")
 MAX_MANIFEST_BYTES = 1 << 30
 HEADER_WITHIN_LINES = 20
 
@@ -171,7 +172,8 @@ def _positions(titles: tuple[str, ...]) -> dict[str, int]:
             raise ValueError(
                 f"is {close[0]!r} meant to be {column!r}? Rename it to that, or to something else."
             )
-    if positions.keys() <= {"image"} and (loose := [name for name in LOOSE_PROMPTS if name in keys]):
+    loose = [*filter(_PROMPT_OF_A_KIND.fullmatch, keys), *(name for name in LOOSE_PROMPTS if name in keys)]
+    if positions.keys() <= {"image"} and loose:
         positions["prompt"] = keys.index(loose[0])
     return positions
 
