@@ -15,7 +15,7 @@ PURE, TALL = (0.6, 0.92), (2, 6)
 LEAST_BUILT = 5
 """The weight of walls, a little more than one window's, from which a scene is built."""
 HORIZON_TILTS, HORIZON_ELEVATIONS = 15, np.radians(np.linspace(-60, 60, 241))
-"""The horizons that are tried. A steeper view shows no walls."""
+"""The horizons that are tried. A steeper view shows little of any wall."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,7 +6,7 @@ from ...domain.structure import Structure
 
 KIND = "camera_angle"
 CLEAR, MARGINAL = 0.45, 0.24
-"""Scores for a FAIL and a HOLD. About one upright photograph in 300 reaches the second."""
+"""Scores for a FAIL and a HOLD. Upright photographs very seldom reach the second."""
 UPRIGHT = -0.2
 """Between this and MARGINAL the picture looks much the same either way up."""
 UNBUILT = 0.4

@@ -13,7 +13,7 @@ KIND = "shared_horizon"
 FAILS_FROM, HOLDS_FROM = 0.85, 0.3
 """Probabilities of a fault. No photograph in the fit reached the first, and one in a hundred the second."""
 HALVING_DEG = 2.0
-"""About one real building in a hundred deviates by this much."""
+"""About where a deviation begins to count as a fault."""
 LEAST_WEIGHT = 1.0
 """In log-odds. A lighter wall adds to the evidence, but is not counted or shown as a wall."""
 BUILT_TO_DEG = 0.5

@@ -32,7 +32,7 @@ SIGMAS = 2.6
 PATCH_RADIUS = 0.2
 """In frame units: about one facade."""
 CLEAR, MARGINAL = 12.0, 2.5
-"""The number of stray edges in a patch, times their share of it. Real buildings stay under the second."""
+"""The number of stray edges in a patch, times their share of it. Few real buildings reach the second."""
 HALVING_DEG = 2.0
 """As for the walls' horizon."""
 

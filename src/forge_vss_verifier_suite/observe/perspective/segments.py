@@ -7,7 +7,7 @@ from ...domain.lines import Frame, Segments
 from ...media.picture import Picture
 
 LONG_SIDE = 640
-"""Pixels. The time grows with the area, and the noise model in `domain.lines` was measured at this size."""
+"""Pixels. The time grows with the area, and the noise model in `domain.lines` is for this size."""
 SHORTEST_PX = 5
 """A shorter segment's direction is uncertain by more than 5 degrees."""
 MOST = 2500

@@ -12,7 +12,7 @@ Counts = NDArray[np.int_]
 Cells = NDArray[np.int32]
 
 CORNER_PX = 4
-"""The detector stops a segment about this far short of a corner."""
+"""The detector stops a segment up to this far short of a corner."""
 FEWEST_CORNERS = 5
 """More than one window has."""
 ACROSS = np.radians(20)

@@ -21,7 +21,7 @@ PEAK_RADIUS = 0.15
 LEAST_MASS, FULL_MASS = 0.15, 0.55
 """The votes for one shadow sum to about 1. These make a candidate, and give it its full chance."""
 MOST_SHADOWS = 3
-"""Of one object. The training scenes have no more lights."""
+"""Of one object. Under more lights each is too faint to find."""
 LEAST_FURTHER = 0.2
 """The chance from which an object's second or third shadow is reported."""
 FAINT, SHADOWED = 0.1, 0.4
