@@ -202,7 +202,11 @@ def main(data: Path, part: str, subsets: tuple[str, ...], baseline: bool, change
         stability(remembering(), pictures)
     else:
         verifier = remembering()
-        report((c, trial(verifier, c["path"], claim)) for s, c in pictures for claim in claims_of(s, c))
+        trials = [(c, trial(verifier, c["path"], claim)) for s, c in pictures for claim in claims_of(s, c)]
+        report(trials)
+        if part == "all":
+            print("\nOf these, the held-out third:\n")
+            report(each for each in trials if held_out(each[0]))
 
 
 if __name__ == "__main__":

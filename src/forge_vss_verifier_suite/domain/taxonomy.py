@@ -104,6 +104,8 @@ _WORN = words("""
 _VESSELS = words(
     "plate, saucer, tray, dish, bowl, pan, pot, jar, glass, cup, mug, basket, box, carton, board"
 )
+BACKDROPS = words("sky, air, ground, floor, grass, water, room, interior, road, path, landscape, scenery")
+"""Places that a picture often shows without being about them."""
 _PARTS = words("face, eye, wing, text, logo, sticker, sphere")
 """These can be said of almost any box, so they are nothing's rivals."""
 

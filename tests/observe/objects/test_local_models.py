@@ -130,3 +130,10 @@ def test_a_role_that_cannot_be_seen_is_counted_as_a_person(verifier, examples):
     assert "counted as a person" in check({"engineer": 1})["message"]
     claims = ({"engineer": 1}, {"engineer": 0}, {"engineer": 3}, {"mother": 1}, {"father": 1})
     assert [check(counts)["verdict"] for counts in claims] == ["PASS", "HOLD", "FAIL", "PASS", "FAIL"]
+
+
+def test_a_crowd_is_counted_or_held_and_never_failed_for_what_was_not_made_out(verifier, examples):
+    six = np.asarray(Image.open(examples / "apples.jpg").reduce(2))
+    for side, expected in ((2, "PASS"), (3, "HOLD")):
+        crowd = np.tile(six, (side, side, 1))
+        assert verifier.verify_count_containment(crowd, {"apples": 6 * side**2})["verdict"] == expected

@@ -9,8 +9,8 @@ from forge_vss_verifier_suite import Box, Detection, MemoryStore, Verifier
 class Widgets:
     name = "widgets"
 
-    def __init__(self, boxes, score=0.99):
-        self.boxes, self.score = boxes, score
+    def __init__(self, boxes, score=0.99, label="widget"):
+        self.boxes, self.score, self.label = boxes, score, label
 
     def knows(self, noun):
         return noun == "widget"
@@ -18,7 +18,7 @@ class Widgets:
     def detect(self, pixels, nouns):
         height, width = pixels.shape[:2]
         return [
-            Detection("widget", Box(x0 * width, y0 * height, x1 * width, y1 * height), self.score)
+            Detection(self.label, Box(x0 * width, y0 * height, x1 * width, y1 * height), self.score)
             for x0, y0, x1, y1 in self.boxes
         ]
 
@@ -44,6 +44,8 @@ def test_it_takes_the_place_of_the_built_in_one_and_its_boxes_are_scaled_back(ex
         Widgets([(0.1, 0.1, 0.5, 0.5)], float("nan")),
         Widgets([(0.5, 0.5, 0.1, 0.1)]),
         Widgets([(2, 2, 3, 3)]),
+        Widgets([(0.1, 0.1, 0.1, 0.1)]),
+        Widgets([(0.0002, 0.0002, 0.001, 0.001)]),
         Widgets([(0.1, 0.1, 0.5, 0.5)] * 30),
         Widgets([(0.12 * i, 0.2, 0.12 * i + 0.11, 0.4) for i in range(9)]),
     ],
@@ -53,6 +55,18 @@ def test_nonsense_decides_nothing(examples, detector):
         result = check(detector, examples / "cat.jpg", count)
         assert result["verdict"] not in ("PASS", "FAIL")
         assert result["reason"] == "model_failed"
+
+
+def test_the_case_and_number_of_its_labels_make_no_difference(examples):
+    assert (
+        check(Widgets([(0.1, 0.1, 0.5, 0.5)], label="Widgets"), examples / "cat.jpg", 0)["verdict"] == "FAIL"
+    )
+
+
+def test_detr_serves_the_nouns_that_it_does_not_know(examples):
+    own = Verifier(detector=Widgets([(0.1, 0.1, 0.5, 0.5)]), receipts=MemoryStore())
+    result = own.verify_count_containment(examples / "cat.jpg", {"widget": 1, "cat": 1})
+    assert (result["verdict"], result["models"]) == ("PASS", ["widgets", "facebook/detr-resnet-50"])
 
 
 def test_its_silence_is_put_to_a_second_model(examples):

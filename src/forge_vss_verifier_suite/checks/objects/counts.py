@@ -10,7 +10,16 @@ from ...domain.geometry import Box, Size, location_hint
 from ...domain.objects import Detections, Doubt, Evidence, Instance
 from ...domain.outcomes import Outcome, held, passed, violation
 from ...domain.results import CheckFields, ViolationFields
-from .distribution import FAIL_BELOW, Matches, confidence, credence, questions_about, unmet, unobserved
+from .distribution import (
+    FAIL_BELOW,
+    Matches,
+    beyond_counting,
+    confidence,
+    credence,
+    questions_about,
+    unmet,
+    unobserved,
+)
 
 _WHY: dict[Doubt, str] = {
     "occlusion_overlap": "some overlap",
@@ -59,6 +68,8 @@ def _decide(claim: CountClaim, of_noun: Detections, size: Size, fields: CheckFie
     plausible = _plausible(found)
     if found.counted_as and wanted.high is not None and seen > wanted.high:
         reason, plausible = "kind_unclear", CountRange(0, plausible.high)
+    if any(beyond_counting(each, wanted) for each in (found, *matches.extremes)):
+        reason, plausible = "occlusion_overlap", CountRange(min(plausible.low, wanted.low), None)
     likely = str(plausible.to_json())
     place |= _place(doubtful, size)
     place |= {"reason": reason, "likely_count": likely}
@@ -77,10 +88,17 @@ def _plausible(found: Detections) -> CountRange:
 
 def _others(others: Sequence[Instance], colour: str | None) -> str:
     """What was seen in place of the missing ones."""
-    names = {
-        max(i.colours, key=i.colours.__getitem__) if colour and i.colours and i.kind == 1 else "another kind"
-        for i in others
-    }
+
+    def name(other: Instance) -> str:
+        if other.kind is None or (colour and not other.colours):
+            return "unclear"
+        return (
+            max(other.colours, key=other.colours.__getitem__)
+            if other.colours and other.kind >= 0.5
+            else "another kind"
+        )
+
+    names = set(map(name, others))
     return f" (and {len(others)} more: {', '.join(sorted(names))})" if others else ""
 
 

@@ -29,6 +29,16 @@ _ONE_OUT = 0.425
 _FURTHER_OUT, _FAR_OUT = 0.5, 0.25
 """How much rarer a false claim is for each further step from the truth, and at most in all."""
 _CLEAR_MATCH = 0.8
+_MOST_CALIBRATED, _MOST_COUNTED = 15, 25
+
+
+def beyond_counting(found: Detections, claimed: CountRange) -> bool:
+    """Whether the claim is about a crowd, of which the models make out only a part."""
+    seen = found.likeliest
+    if seen > _MOST_COUNTED:
+        return claimed.low > seen if claimed.high is None else claimed.high >= _MOST_COUNTED
+    partly_seen = seen > 0 and max(found.chances) < _CLEAR_MATCH
+    return partly_seen and claimed.low > max(seen, _MOST_CALIBRATED)
 
 
 def credence(found: Detections, claimed: CountRange) -> float:
@@ -38,6 +48,8 @@ def credence(found: Detections, claimed: CountRange) -> float:
     """
     if found.counted_as and claimed.high is not None and found.likeliest > claimed.high:
         return 0.5
+    if beyond_counting(found, claimed):
+        return 0.5 * found.present
     chances, counts = np.array(found.chances), np.arange(len(found.chances))
     distance = np.maximum(claimed.low - counts, 0 if claimed.high is None else counts - claimed.high)
     slips = (distance > 0) * _ONE_OUT * np.maximum(_FURTHER_OUT ** (distance.clip(1, 50) - 1), _FAR_OUT)
@@ -87,6 +99,9 @@ class Matches:
         decides_from = 0.0 if advisory else found.decides_from
         # No single model's silence decides anything.
         if decides_from and found.present < CLEARLY_PRESENT:
+            return "HOLD"
+        # Nor does its word that several of a group are missing, since one box can hold several.
+        if decides_from and 1 < found.likeliest < claimed.low - 1:
             return "HOLD"
         if found.provisional and not found.likeliest and claimed.low:
             return "HOLD"

@@ -10,6 +10,7 @@ import numpy as np
 
 from ...domain.errors import SourceError
 from ...domain.geometry import Box
+from ...domain.labels import Label
 from ...domain.objects import Detection, Detections, Instance, count_chances, likeliest_first, looping
 from ...domain.taxonomy import sought
 from ...domain.vocabulary import COCO_CLASSES
@@ -19,6 +20,7 @@ from ..scene import Scene
 from . import detr
 
 _SAME_THING_IOU = 0.7
+_MOST_BOXES = 300
 _MISSED, _MISSED_IF_NONE = 0.03, 0.16
 """How often a detector that we know nothing about is taken to overlook something. The second is enough that
 its silence alone fails nothing."""
@@ -82,32 +84,27 @@ def _supplied(scene: Scene, names: tuple[str, ...]) -> dict[str, Detections]:
     assert detector is not None
     found, scale = detector.detect(picture.pixels, list(names)), picture.size.width / picture.pixels.shape[1]
     try:
-        return {
-            name: _checked(
-                [
-                    Instance(Box(*(scale * float(v) for v in d.box)), float(d.score))
-                    for d in found
-                    if d.label == name
-                ],
-                Box(0, 0, *picture.size),
-            )
-            for name in names
-        }
-    except ValueError as error:
-        raise SourceError(
-            "model_failed", f"The detector {detector.name} gave no usable answer: {error}."
-        ) from None
+        instances: dict[str, list[Instance]] = {name: [] for name in names}
+        for each in found:
+            name = each.label if each.label in instances else Label.from_text(each.label).noun
+            box = Box(*(scale * float(v) for v in each.box))
+            instances.get(name, []).append(Instance(box, float(each.score)))
+        return {name: _checked(each, Box(0, 0, *picture.size), scale) for name, each in instances.items()}
+    except (ValueError, TypeError, AttributeError) as error:
+        message = f"The detector {detector.name} gave no usable answer: {error}."
+        raise SourceError("model_failed", message) from None
 
 
-def _checked(instances: Sequence[Instance], frame: Box) -> Detections:
+def _checked(instances: Sequence[Instance], frame: Box, pixel: float) -> Detections:
     if looping([instance.box for instance in instances], frame):
         raise ValueError("its boxes repeat or step evenly across the picture")
     kept: list[Instance] = []
-    for instance in likeliest_first(instances):
-        if instance.box.area and not instance.box.intersection(frame):
-            raise ValueError("a box lies outside the picture")
+    for instance in likeliest_first(instances)[:_MOST_BOXES]:
         box = Box(*np.clip(instance.box, 0, frame[2:] * 2).tolist())
-        if all(box.iou(other.box) < _SAME_THING_IOU for other in kept):
+        if min(box.width, box.height) <= pixel:
+            if instance.probability >= 0.5:
+                raise ValueError(f"{tuple(instance.box)} is no box within the picture, in pixels")
+        elif all(box.iou(other.box) < _SAME_THING_IOU for other in kept):
             kept.append(replace(instance, box=box))
     scores = [instance.probability for instance in kept]
     missed = _MISSED if max(scores, default=0) >= 0.5 else _MISSED_IF_NONE

@@ -21,6 +21,8 @@ _DECIDES_FROM = 0.95
 _PLAUSIBLE = 0.03
 _CROP_RANK = 0.15
 """The weight in a candidate's rank of matching the noun worse than the best crop does."""
+_BACKDROP_FROM = 0.25
+"""A picture that is not about the sky may still show it."""
 _FRAME = np.array([[0.0, 0, 1, 1]])
 
 
@@ -72,10 +74,11 @@ def fuse(observed: Observed, size: Size) -> Detections:
     )
 
 
-def fuse_place(observed: Observed, size: Size) -> Detections:
+def fuse_place(observed: Observed, size: Size, backdrop: bool) -> Detections:
     """The whole picture says whether a place is there. A detector's box, if any, says roughly where."""
     assert observed.picture is not None
     present = float(probability("place", picture_cues(observed.picture)))
+    present = max(present, _BACKDROP_FROM * backdrop)
     boxes = _FRAME if observed.candidates is None else observed.candidates.boxes
     instance = Instance(Box(*(boxes[0] * np.tile(size, 2)).tolist()), present)
     return Detections((instance,), countable=False)

@@ -25,6 +25,7 @@ _HUMAN, _HUMAN_SLACK = 0.7, 1.5
 _ALIKE = 0.9
 _SMALL, _SOMETHING_FROM = 0.05, -3.0
 _SAME_IOU, _PART_FROM = 0.5, 0.9
+_HEAP_FROM = 5
 _GROUP_SLACK = 0.5
 """A box is a group if two separate boxes within it rank no further below it than this."""
 
@@ -70,11 +71,20 @@ def candidates(scene: Scene, noun: str, other: Detections | None) -> Candidates:
     if other and other.instances:
         theirs = np.array([i.box for i in other.instances]) / np.tile(scene.picture.size, 2)
         agreement = np.interp(overlaps(boxes, theirs)[1], [0.25, 0.5], [0, 1])
-        ranks += _SUPPORT * (agreement * [i.probability for i in other.instances]).max(axis=1)
+        support = (agreement * [i.probability for i in other.instances]).max(axis=1)
+        supported = np.flatnonzero(support)
+        ranks[supported] += _SUPPORT * support[supported] * ~_is_heap(boxes, ranks, supported)
     likeness = (appearance @ appearance[_distinct(boxes, ranks)[0][0]]).clip(max=_ALIKE) - _ALIKE
     ranks = ranks + _LIKENESS * likeness
     kept, hidden = _distinct(boxes, ranks)
     return Candidates(boxes[kept], ranks[kept], logits[kept], margins[kept], likeness[kept], hidden)
+
+
+def _is_heap(boxes: Floats, ranks: Floats, which: NDArray[np.intp]) -> NDArray[np.bool_]:
+    """Whether each box holds many far smaller ones that rank as well. DETR sees one thing there."""
+    sizes = areas(boxes)
+    holds = (overlaps(boxes[which], boxes)[0] > 0.8 * sizes) & (sizes < sizes[which, None] / _HEAP_FROM)
+    return np.asarray((holds & (ranks > ranks[which, None] - _GROUP_SLACK)).sum(axis=1) >= _HEAP_FROM)
 
 
 def clutter(scene: Scene) -> float:

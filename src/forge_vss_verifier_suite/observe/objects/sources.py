@@ -13,7 +13,7 @@ import numpy as np
 from ...domain.labels import COLOURS
 from ...domain.lines import Floats
 from ...domain.objects import CLEARLY_PRESENT, Detections, Evidence, HowMany, Question, WhatColour, Where
-from ...domain.taxonomy import PERSON_KINDS, ROLES, head, is_place, is_worn, sought
+from ...domain.taxonomy import BACKDROPS, PERSON_KINDS, ROLES, head, is_place, is_worn, sought
 from ...models.weights import OWLVIT, SIGLIP
 from ...process import one_blas_thread
 from ..scene import Scene
@@ -186,7 +186,7 @@ class LocalModels:
     def _fused(self, noun: str) -> Detections | None:
         observed, size = self.observed[noun], self.scene.picture.size
         if is_place(noun) and observed.picture:
-            return fuse_place(observed, size)
+            return fuse_place(observed, size, noun in BACKDROPS)
         if is_place(noun) or not (observed.closed_set or observed.candidates):
             return observed.closed_set
         found = fuse(observed, size)
