@@ -128,3 +128,15 @@ def test_doubt_about_a_colour_s_name_does_not_add_up_over_like_things():
     apples = {"apple": described("colours", *[{"red": 0.95, "brown": 0.4}] * 6)}
     assert [verdicts({"red apples": n}, apples) for n in (5, 6)] == [["FAIL"], ["PASS"]]
     assert verdicts({"brown apple": "1+"}, apples) == ["HOLD"]
+
+
+@pytest.mark.parametrize(("label", "field"), [("blue ball", "colours"), ("man", "kind")])
+@pytest.mark.parametrize("total", [2, 3, 10])
+def test_any_share_of_unjudged_instances_may_match(label, field, total):
+    found = {label.split()[-1]: described(field, *[None] * total)}
+    results = [verdicts({label: n}, found)[0] for n in range(total + 2)]
+    assert results == ["HOLD"] * (total + 1) + ["FAIL"]
+
+
+def test_one_of_two_things_of_unclear_colour_may_have_it():
+    assert verdicts({"red car": 1}, {"car": described("colours", {"red": 0.5}, {"red": 0.5})}) == ["HOLD"]

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
-from functools import partial
 from typing import Literal
 
 import numpy as np
@@ -66,7 +65,7 @@ class Matches:
 
     likely: Detections
     extremes: tuple[Detections, ...]
-    """Where a kind or colour is unjudged: if none of those instances match, and if all do."""
+    """Other readings, where a kind or colour is unjudged or unclear. Any count between them may be right."""
     present_from: float = _PRESENT_FROM
 
     @classmethod
@@ -87,10 +86,14 @@ class Matches:
         none, half, every = ([match(i, unjudged) for i in found.instances] for unjudged in (0, 0.5, 1))
         if label.colour is None and all(each == 1 for each in none):
             return cls(found, ())
-        coloured = label.colour is not None
-        keeping = partial(found.keeping, together=coloured)
-        extremes = () if none == every else (keeping(none), keeping(every))
-        return cls(keeping(half), extremes, PASS_FROM if coloured else _PRESENT_FROM)
+        apart, present_from = found.keeping(half), PASS_FROM if label.colour else _PRESENT_FROM
+        if none != every:
+            return cls(apart, (found.keeping(none), found.keeping(every)), present_from)
+        if label.colour is None:
+            return cls(apart, ())
+        # Two things of unclear colour may be alike or not, and a verdict has to hold either way.
+        unclear = any(1 - _CLEAR_MATCH < each < _CLEAR_MATCH for each in half[: found.likeliest])
+        return cls(found.keeping(half, together=True), (apart,) if unclear else (), present_from)
 
     def verdict(self, claimed: CountRange, *, advisory: bool = False) -> Literal["PASS", "HOLD", "FAIL"]:
         """For an advisory claim no further model will be asked."""
@@ -110,6 +113,9 @@ class Matches:
         if found.likeliest in claimed:
             usual = {SOME: self.present_from, NONE: _ABSENT_FROM}.get(claimed, PASS_FROM)
             return "PASS" if min(chances) >= max(usual, decides_from) else "HOLD"
+        readings = [each.likeliest for each in (found, *self.extremes)]
+        if claimed.overlaps(CountRange(min(readings), max(readings))):
+            return "HOLD"
         return "FAIL" if max(chances) < min(FAIL_BELOW, (1 - decides_from) / _LONGER_ODDS) else "HOLD"
 
 

@@ -19,10 +19,12 @@ from .boxes import areas, overlaps
 MOST_CANDIDATES = 40
 _CONSIDERED = 150
 # Weights in a candidate's rank, beside its logit: of losing to a rival label, of looking like the best
-# candidate, and of another detector's box in the same place. Chosen by cross-validation.
+# candidate, and of another detector's box in the same place.
 _RIVAL, _LIKENESS, _SUPPORT = 0.5, 2.0, 1.0
 _HUMAN, _HUMAN_SLACK = 0.7, 1.5
+"""The weight of looking less like a person than the most human box does, beyond the slack."""
 _ALIKE = 0.9
+"""Likeness is cut off here, or the best candidate would gain from being like itself."""
 _SMALL, _SOMETHING_FROM = 0.05, -3.0
 _SAME_IOU, _PART_FROM = 0.5, 0.9
 _HEAP_FROM = 5
