@@ -45,6 +45,20 @@ def test_a_png_keeps_its_prompt_and_workflow_and_says_that_it_was_edited(repaire
         repairer().repair(tmp_path / "in.png", asking({"ball": 2}), tmp_path / "out.jpg")
 
 
+def test_a_workflow_too_long_for_pillow_is_carried_over_unread(repairer):
+    texts = PngImagePlugin.PngInfo()
+    texts.add_itxt("workflow", "x" * 3_000_000, zip=True)
+    result = repairer().repair(saved(Image.fromarray(balls()), "PNG", pnginfo=texts), asking({"ball": 2}))
+    assert result.image.size == (384, 256)
+    assert b"".join(texts.chunks[0][:2]) in result.file
+
+
+def test_a_second_repair_adds_to_the_note():
+    assert Image.open(
+        io.BytesIO(edited(edited(saved(Image.fromarray(balls()), "PNG"), "PNG"), "PNG"))
+    ).text == {"vss_repair": "Edited\nEdited"}
+
+
 @pytest.mark.parametrize("source", ["JPEG", "WEBP", "PNG"])
 @pytest.mark.parametrize("target", ["JPEG", "WEBP", "PNG"])
 def test_exif_xmp_and_the_colour_profile_go_into_any_format(source, target):
@@ -77,6 +91,9 @@ def stored_in_every_way():
         ("P", "GIF"),
     ):
         yield pytest.param(saved(image.convert(mode), format), id=f"{mode} {format}")
+    texts, raw = PngImagePlugin.PngInfo(), exif.tobytes()
+    texts.add_text("Raw profile type exif", f"\nexif\n{len(raw)}\n{raw.hex()}\n", zip=True)
+    yield pytest.param(saved(image, "PNG", pnginfo=texts), id="orientation as ImageMagick stores it")
     yield pytest.param(saved(Image.fromarray(balls()[..., 1] * np.uint16(257)), "PNG"), id="16 bits")
 
 

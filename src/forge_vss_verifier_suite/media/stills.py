@@ -94,7 +94,7 @@ def open_with_pillow(file: BinaryIO) -> ImageFile.ImageFile | None:
 def read_still(file: BinaryIO) -> Still:
     file.seek(0)
     if file.read(4) == b"\x89PNG":
-        file = _without_compressed_text(file)
+        file = without_compressed_text(file)
     try:
         image = open_with_pillow(file)
     except Image.DecompressionBombError:
@@ -125,7 +125,7 @@ def read_still(file: BinaryIO) -> Still:
     return replace(still, animated=image.format != "TIFF" and still.frames - still.frame_used > 1)
 
 
-def _without_compressed_text(png: BinaryIO) -> BinaryIO:
+def without_compressed_text(png: BinaryIO) -> BinaryIO:
     """Pillow refuses a PNG whose text, such as a workflow, unpacks to more than a megabyte."""
     kept, start, at = [], 0, png.seek(8)
     while len(head := png.read(8 + 32)) >= 8:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import io
 import os
 import time
 from dataclasses import dataclass, field
@@ -23,7 +22,7 @@ from ..media.picture import Picture, resize
 from ..suite.pipeline import Pipeline
 from ..suite.verifier import Verifier, default_verifier
 from .cost import BUDGET, cost_of, total
-from .files import Canvas, deliver, format_of
+from .files import Canvas, deliver, format_of, opened
 from .inpainters import Inpainter, InpainterSource
 from .judging import is_worse, judge
 from .plan import MAX_ATTEMPTS, Fault, Planner, checks_of, faults_of
@@ -47,7 +46,7 @@ class Repair(dict[str, Any]):
 
     @property
     def image(self) -> Image.Image | None:
-        return None if self.file is None else Image.open(io.BytesIO(self.file))
+        return None if self.file is None else opened(self.file)
 
 
 @dataclass(frozen=True)

@@ -20,14 +20,15 @@ from ..media.display import Raster, orientation_of
 from ..media.files import open_file
 from ..media.image import ImageSource
 from ..media.picture import MAX_SIDE, Picture, Pixels
-from ..media.stills import open_with_pillow
+from ..media.stills import open_with_pillow, without_compressed_text
 from .rasters import Field, Mask, membrane
 
 FORMATS = {".png": "PNG", ".jpg": "JPEG", ".jpeg": "JPEG", ".webp": "WEBP"}
 MAX_PIXELS = 8192 * 8192
 """A repair holds a few copies of the picture at its full size."""
 NOTE_KEY = "vss_repair"
-_XMP_KEY = "XML:com.adobe.xmp"
+_XMP_KEY, _EXIF_KEY = "XML:com.adobe.xmp", "Raw profile type exif"
+_PNG = b"\x89PNG\r\n\x1a\n"
 _OPTIONS: dict[str, dict[str, Any]] = {
     "PNG": {},
     "JPEG": {"quality": 97, "subsampling": 0},
@@ -70,8 +71,8 @@ def deliver(file: bytes | None, out: Path) -> None:
 class Canvas:
     image: Image.Image
     """Upright RGB or RGBA, in the file's own colour profile, with its metadata in `info`."""
-    texts: dict[str, str]
-    """A PNG's text chunks, where generators keep their settings."""
+    texts: tuple[tuple[bytes, bytes], ...]
+    """The kind and body of a PNG's text chunks, where generators keep their settings. Never unpacked."""
     stored: tuple[str | None, bytes] | None
     """The format and bytes of a file, until it is edited."""
 
@@ -83,9 +84,11 @@ class Canvas:
             )
             raise MediaError("image_too_large", message)
         image, data = _decoded(source)
-        texts = {key: text for key, text in getattr(image, "text", {}).items() if key != _XMP_KEY}
+        texts = _text_chunks(image, data)
         upright = ImageOps.exif_transpose(image) if orientation_of(image) > 1 else image
         info = dict(upright.info)
+        if _EXIF_KEY in info:
+            info.setdefault("exif", upright.getexif().tobytes())
         if image.mode not in ("RGB", "RGBA", "P"):
             info.pop("icc_profile", None)
         if image.has_transparency_data and not image.mode.startswith("I"):
@@ -145,10 +148,12 @@ class Canvas:
 
     def _chunks(self, note: str) -> PngImagePlugin.PngInfo:
         info, chunks = self.image.info, PngImagePlugin.PngInfo()
-        texts: dict[str, str | bytes | None] = {"Comment": info.get("comment"), **self.texts}
-        for key, text in (texts | {NOTE_KEY: _joined(self.texts.get(NOTE_KEY), note)}).items():
-            if text or key in self.texts:
-                chunks.add_text(key, text or "")
+        for kind, body in self.texts:
+            chunks.add(kind, body)
+        comment = None if self.texts else info.get("comment")
+        for key, text in (("Comment", comment), (NOTE_KEY, _joined(info.get(NOTE_KEY), note))):
+            if text:
+                chunks.add_text(key, text)
         if xmp := info.get("xmp"):
             chunks.add_itxt(_XMP_KEY, xmp)
         for kind, key in ((b"gAMA", "gamma"), (b"cHRM", "chromaticity")):
@@ -157,6 +162,38 @@ class Canvas:
         if "srgb" in info:
             chunks.add(b"sRGB", bytes([info["srgb"]]))
         return chunks
+
+
+def _text_chunks(image: Image.Image, file: bytes | None) -> tuple[tuple[bytes, bytes], ...]:
+    """Without those that are written anew, since they hold the orientation or our note."""
+    found = PngImagePlugin.PngInfo()
+    if file and file.startswith(_PNG):
+        at = len(_PNG)
+        while at + 12 <= len(file):
+            length, kind = struct.unpack_from(">I4s", file, at)
+            if kind in (b"tEXt", b"zTXt", b"iTXt"):
+                found.add(kind, file[at + 8 : at + 8 + length])
+            at += 12 + length
+    else:
+        for key, text in getattr(image, "text", {}).items():
+            found.add_text(key, text)
+    rewritten = tuple(f"{key}\0".encode() for key in (_XMP_KEY, _EXIF_KEY, NOTE_KEY))
+    return tuple((kind, body) for kind, body, _ in found.chunks if not body.startswith(rewritten))
+
+
+def opened(file: bytes) -> Image.Image:
+    """A file that is known to be a picture. Text that is too long for Pillow is left out."""
+    if file.startswith(_PNG):
+        with suppress(ValueError):
+            (png := PngImagePlugin.PngImageFile(io.BytesIO(file))).load()
+            return png
+        return PngImagePlugin.PngImageFile(without_compressed_text(io.BytesIO(file)))
+    if image := open_with_pillow(io.BytesIO(file)):
+        return image
+    import pillow_heif
+
+    heif: Image.Image = pillow_heif.open_heif(io.BytesIO(file)).to_pillow()
+    return heif
 
 
 def _joined(earlier: object, note: str) -> str:
@@ -177,9 +214,4 @@ def _decoded(source: ImageSource) -> tuple[Image.Image, bytes | None]:
     else:
         raster = array_raster(as_array(source))
         return raster.rows(0, raster.size.height), None
-    image: Image.Image | None = open_with_pillow(io.BytesIO(data))
-    if image is None:
-        import pillow_heif
-
-        image = pillow_heif.open_heif(io.BytesIO(data)).to_pillow()
-    return image, data
+    return opened(data), data
