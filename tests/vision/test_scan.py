@@ -53,6 +53,7 @@ ORDINARY = {
     "a cut to a night shot and back": lambda: pan(12) + [f // 8 for f in pan(12, seed=1)] + pan(24)[12:],
     "a title card under a logo": lambda: [marked(f) for f in pan(12) + [title()] * 12 + pan(24)[12:]],
     "a cut to black and a fade in": lambda: [marked(f) for f in pan(12) + fade(walk(24), BLACK, 12)[::-1]],
+    "a quick fade in under a logo": lambda: [marked(f) for f in fade(pan(24), BLACK, 5)[::-1]],
     "a pan on twos": lambda: [frame for frame in pan(12, speed=8) for _ in range(2)],
     "a pan": lambda: pan(48),
     "a whip pan": lambda: pan(24, speed=40),
@@ -149,10 +150,19 @@ def test_a_scene_that_stays_dim_may_have_had_its_lamp_switched_off(scan):
     assert found(scan(spoilt(pan(24), 12, 12, SPOILT["very dim"][1]))) == [("dropout", "warning", 12)]
 
 
-def test_noise_that_changes_slowly_is_a_warning(scan):
-    latents = [noise(step // 4 + ahead, grain=4) for ahead in (0, 1) for step in range(24)]
-    frames = blend(latents[:24], latents[24:], np.arange(24) % 4 / 4)
+def slow_noise(period):
+    latents = [noise(step // period + ahead, grain=4) for ahead in (0, 1) for step in range(24)]
+    return blend(latents[:24], latents[24:], np.arange(24) % period / period)
+
+
+def test_grey_noise_that_changes_slowly_may_be_water_and_is_a_warning(scan):
+    frames = [frame[..., [1, 1, 1]].copy() for frame in slow_noise(4)]
     assert found(scan(frames)) == [("noise_frames", "warning", 0)]
+
+
+@pytest.mark.parametrize("period", [4, 8])
+def test_frames_that_would_fail_as_stills_are_noise_even_if_they_change_slowly(period, scan):
+    assert found(scan(slow_noise(period))) == [("noise_frames", "error", 0)]
 
 
 @pytest.mark.parametrize("length", [2, 3, 4])

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..media.frame import Planes
-from .blanks import LEADER_S
+from .blanks import LEADER_S, RAMP_GROWTH
 from .findings import Finding
 from .thumbnail import FAINT_LEVELS, FLAT_LEVELS, SIMILAR, Thumbnail, correlation
 
@@ -53,6 +53,8 @@ class Dropouts:
     def __init__(self) -> None:
         self._previous: tuple[Thumbnail, Planes] | None = None
         self._open: _Dropout | None = None
+        self._ended: tuple[list[Finding], Thumbnail] | None = None
+        """A dropout that has just ended and its last frame, until the next shows whether a fade began."""
         self._all_blank = False
         """Of the open dropout's frames. Blank ones have a check of their own."""
         self._changes: int | None = 0
@@ -65,6 +67,9 @@ class Dropouts:
         if previous is None:
             self._open, self._all_blank = _Dropout(thumbnail, None, None), thumbnail.blank
             return
+        ended, self._ended = self._ended, None
+        if ended and not _fades_in(ended[1], previous[0], thumbnail):
+            yield from ended[0]
         if (run := self._open) is not None:
             depth = run.first.step if run.before else MIN_STEP / LEFT_SHARE
             if thumbnail.distance(run.first) < LEFT_SHARE * depth:
@@ -74,7 +79,8 @@ class Dropouts:
             # A picture that comes back by degrees is fading in.
             if thumbnail.step >= LEFT_SHARE * depth and _is_dimmer(previous[0], thumbnail):
                 kind = run.kind or _kind(previous, (thumbnail, planes))
-                yield from () if self._all_blank else _finding(run, kind, previous[0], thumbnail)
+                found = [] if self._all_blank else list(_finding(run, kind, previous[0], thumbnail))
+                self._ended = found, previous[0]
         if thumbnail.sudden and thumbnail.step >= MIN_STEP and _is_dimmer(thumbnail, previous[0]):
             self._open = _Dropout(thumbnail, _kind((thumbnail, planes), previous), previous[0])
             self._all_blank = thumbnail.blank
@@ -82,6 +88,7 @@ class Dropouts:
     def finish(self) -> Iterator[Finding]:
         assert self._previous is not None
         last = self._previous[0]
+        yield from self._ended[0] if self._ended else ()
         if self._open and self._all_blank:
             return
         if self._changes and self._changes < LETTERED_SHARE * last.index:
@@ -105,6 +112,10 @@ def _finding(run: _Dropout, kind: Kind | None, last: Thumbnail, after: Thumbnail
         type, what = "blank_frames", "The picture is blank but for a logo or subtitle, with no fade."
         grave = within or end_s - start_s > LEADER_S
     yield Finding.at(start_s, end_s, "error" if grave else "warning", type, what, fix=_FIX)
+
+
+def _fades_in(dim: Thumbnail, first: Thumbnail, second: Thumbnail) -> bool:
+    return second.distance(dim) >= RAMP_GROWTH * first.distance(dim) and second.resembles(first)
 
 
 def _levels(thumbnail: Thumbnail) -> tuple[int, int]:

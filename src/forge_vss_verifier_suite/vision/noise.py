@@ -8,7 +8,8 @@ import cv2
 from numpy.typing import NDArray
 
 from ..domain.video import Severity
-from ..media.frame import Planes
+from ..media.frame import Frame, Planes
+from ..observe.degenerate import degeneracy
 from .findings import Finding
 from .thumbnail import Thumbnail, correlation
 
@@ -24,6 +25,10 @@ LATENT_FRAMES = 4
 """Video generators decode this many frames from one latent frame, so their noise changes no faster."""
 COMPARED_SIDE = 256
 """Fine enough to follow a texture, and coarse enough to search a quarter of the frame for it."""
+RIGID = 0.9
+"""The correlation that a texture keeps with itself as the camera moves over it."""
+STILL_SIDE = 512
+"""Enough to test a frame as a still picture."""
 FINE, COARSE = 2, 4
 """How many samples apart "side by side" is. The second suits latents whose cells are 32 pixels wide."""
 RESTLESS_STEP = 20
@@ -44,7 +49,7 @@ class Noise:
     def __init__(self) -> None:
         self._run: _Run | None = None
 
-    def see(self, thumbnail: Thumbnail, planes: Planes) -> Iterator[Finding]:
+    def see(self, thumbnail: Thumbnail, planes: Planes, frame: Frame) -> Iterator[Finding]:
         fine = _is_shapeless(thumbnail, FINE)
         if not fine and not (thumbnail.step > RESTLESS_STEP and _is_shapeless(thumbnail, COARSE)):
             yield from self.finish()
@@ -59,6 +64,8 @@ class Noise:
         run.lumas.append(planes.luma(planes.size_within(COMPARED_SIDE)))
         if len(run.lumas) == 1:
             run.severity = "error" if _is_white(planes) else None
+        elif len(run.lumas) > LATENT_FRAMES and _is_changing_noise(run.lumas[0], run.lumas[-1], frame):
+            run.severity = "error"
         elif len(run.lumas) in (2, LATENT_FRAMES + 1) and not _is_moved_copy(run.lumas[0], run.lumas[-1]):
             # Rippling water changes within a few frames too, so slow noise is only a warning.
             run.severity = "error" if len(run.lumas) == 2 else "warning"
@@ -101,5 +108,10 @@ def _is_white(planes: Planes) -> bool:
     )
 
 
-def _is_moved_copy(earlier: NDArray[Any], later: NDArray[Any]) -> bool:
-    return earlier.shape != later.shape or correlation(earlier, _middle(later)) >= UNRELATED
+def _is_changing_noise(earlier: NDArray[Any], later: NDArray[Any], frame: Frame) -> bool:
+    """A frame that would fail as a still needs to change only a little."""
+    return not _is_moved_copy(earlier, later, RIGID) and degeneracy(frame.picture(STILL_SIDE)) == "noise"
+
+
+def _is_moved_copy(earlier: NDArray[Any], later: NDArray[Any], least: float = UNRELATED) -> bool:
+    return earlier.shape != later.shape or correlation(earlier, _middle(later)) >= least

@@ -95,7 +95,7 @@ def scan_clip(
         blank.append(thumbnail.blank)
         keep(blanks.see(thumbnail))
         keep(dropouts.see(thumbnail, planes))
-        keep(noise.see(thumbnail, planes))
+        keep(noise.see(thumbnail, planes, frame))
         keep(flashes.see(thumbnail))
         freezes.see(thumbnail, planes)
         if progress and index % PROGRESS_FRAMES == 0:
