@@ -23,6 +23,8 @@ _RIM = 4
 """Of `_SIDE`. A decoder's padding leaves a line along the edges of an otherwise flat picture."""
 _COARSE_SHARE = 0.3
 """Noise has no layout: its blocks' means vary by less than this share of the variation within a block."""
+_BLOBS_SHARE = 0.5
+"""The same for noise of two dozen blobs a side. Fewer are a wallpaper's gradients, and no latent."""
 _EVEN_CONTRAST = 1.6
 """Nor has it a quiet or a busy place: the most that one block's contrast exceeds another's."""
 _REPEAT = 0.2
@@ -84,15 +86,18 @@ def _colour_axes(small: NDArray[np.float32]) -> tuple[float, float]:
 
 
 def _is_noise(pixels: Pixels, small: NDArray[np.float32]) -> bool:
-    second_colour, third_colour = _colour_axes(small)
-    if third_colour > _THIRD_COLOUR:
-        return True
     side = min(pixels.shape[:2])
     grid = (min(max(side // MIN_SIDE, 2), _BLOCKS),) * 2
     means = cv2.resize(small, grid, interpolation=cv2.INTER_AREA)
     squares = cv2.resize(small * small, grid, interpolation=cv2.INTER_AREA)
     contrast = np.sqrt((squares - means * means).mean(axis=2).clip(0))
-    if means.std(axis=(0, 1)).max() > _COARSE_SHARE * contrast.mean():
+    layout = means.std(axis=(0, 1)).max()
+    if layout > _BLOBS_SHARE * contrast.mean():
+        return False
+    second_colour, third_colour = _colour_axes(small)
+    if third_colour > _THIRD_COLOUR:
+        return True
+    if layout > _COARSE_SHARE * contrast.mean():
         return False
     if contrast.max() > _EVEN_CONTRAST * contrast.min():
         return False
