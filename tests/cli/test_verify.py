@@ -1,11 +1,14 @@
 import json
+import os
 import shutil
+import subprocess
 
 import pytest
 from click.testing import CliRunner
 from PIL import Image
 
 from forge_vss_verifier_suite.cli.main import main
+from tests.support.pictures import VSS
 
 
 def vss(*arguments):
@@ -17,7 +20,7 @@ def vss(*arguments):
     [
         (["--count", "cups=1"], 0, "PASS"),
         (["--count", "cups=4"], 1, "expected 4, saw 1"),
-        (["--count", "xyzzqy=1"], 3, "could not tell"),
+        (["--count", "xyzzqy=1"], 3, "no model knows it"),
         (["--count", "cups"], 2, "birds=5"),
         (["--count", "cups=lots"], 2, "not a count"),
         (["--prompt", "three dogs", "--prompt", "a cup"], 2, "give it once"),
@@ -38,6 +41,16 @@ def test_json_is_all_that_is_on_standard_output(examples, tmp_path):
     )
     assert json.loads(done.stdout)["verifier_results"]["count_containment"]["checks"][0]["measured"] == 1
     assert Image.open(tmp_path / "a" / "b.png").width >= 600
+
+
+@pytest.mark.parametrize("options", [[], ["--json"]])
+def test_a_reader_that_has_left_is_not_a_fail(examples, options):
+    reading, writing = os.pipe()
+    os.close(reading)
+    command = [*VSS, "verify", examples / "cat.jpg", "--only", "count_containment", *options]
+    status = subprocess.run(command, stdout=writing, check=False).returncode
+    os.close(writing)
+    assert status == 141
 
 
 def test_a_bad_file_is_an_error_not_a_traceback(tmp_path):

@@ -2,8 +2,10 @@
 
 import io
 import logging
+import os
 import pkgutil
 import sys
+from contextlib import suppress
 from importlib import import_module
 from typing import Any, cast
 
@@ -16,6 +18,15 @@ from . import commands
 from .options import EXIT_STATUS
 
 _COMMANDS = sorted(module.name for module in pkgutil.iter_modules(commands.__path__))
+_BROKEN_PIPE = 141
+"""As a shell reports a program whose reader has left."""
+
+
+def _discard_output() -> None:
+    """Python flushes the streams at exit, and changes the exit status if that fails."""
+    for stream in (sys.stdout, sys.stderr):
+        with suppress(OSError), open(os.devnull, "wb") as nowhere:  # noqa: PTH123
+            os.dup2(nowhere.fileno(), stream.fileno())
 
 
 class _Commands(click.Group):
@@ -33,10 +44,18 @@ class _Commands(click.Group):
             return super().invoke(ctx)
         except KeyboardInterrupt:
             ctx.exit(130)
-        except (click.ClickException, click.exceptions.Exit, click.Abort, BrokenPipeError):
+        except (click.ClickException, click.exceptions.Exit, click.Abort):
             raise
+        except (BrokenPipeError, SystemExit) as error:
+            if not isinstance(error, BrokenPipeError) and not isinstance(error.__context__, BrokenPipeError):
+                raise  # Rich turns a broken pipe into an exit of its own.
+            _discard_output()
+            ctx.exit(_BROKEN_PIPE)
         except (ReportableError, CassetteMiss, OSError) as error:
-            click.echo(f"Error: {printable(str(error))}", err=True)
+            try:
+                click.echo(f"Error: {printable(str(error))}", err=True)
+            except OSError:
+                _discard_output()
         except Exception:
             logging.getLogger(__name__).exception("vss crashed")
         raise SystemExit(EXIT_STATUS["ERROR"])
