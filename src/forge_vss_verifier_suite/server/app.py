@@ -13,7 +13,7 @@ from pydantic import BaseModel
 from starlette.exceptions import HTTPException
 from starlette.routing import Route
 
-from ..audit.receipt import Json
+from ..audit.receipt import Receipt
 from ..integrations.arguments import ImageArguments
 from ..repair.engine import Repairer
 from . import shapes
@@ -93,7 +93,7 @@ def create_app(
             results = await asyncio.gather(*(workers.run(request, verifier.run, *each) for each in samples))
         return _answer(jobs.rewards(results))
 
-    @app.get("/v1/receipts/{id}", response_model=Json, responses=documented(404), openapi_extra=secured)
+    @app.get("/v1/receipts/{id}", response_model=Receipt, responses=documented(404), openapi_extra=secured)
     def receipt(id: str) -> Response:
         """The receipt of an earlier call, by a result's `audit_receipt_id`."""
         found = verifier.receipts.get(id)

@@ -59,7 +59,8 @@ def read_claim(note: str, labels: dict[str, Label]) -> Claim:
         return CountClaim(Label.from_text(match["label"]), CountRange(0, 0), **_flags(match))
     if not (match := _PAIR.fullmatch(note)) or not {match["subject"], match["target"]} <= labels.keys():
         raise ValueError("not a note")
-    fields = _flags(match) | {"subject": labels[match["subject"]], "target": labels[match["target"]]}
+    pair = {"subject": labels[match["subject"]], "target": labels[match["target"]]}
+    fields: dict[str, Any] = {**_flags(match), **pair}
     if match["relation"] in get_args(LightRelation):
         return LightClaim(relation=cast(LightRelation, match["relation"]), **fields)
     if match["relation"] not in get_args(Relation):
