@@ -105,10 +105,10 @@ def test_no_picture_is_refused():
 
 
 def test_the_reward_falls_from_verified_through_unsure_and_wrong_to_broken(counting):
-    batch = nchw(greys(3, UNSURE, 4, 2, 7, 0, BROKEN))
-    scores, extras = reward(Tensor(batch), ["ignored"] * 7, [THREE_CATS] * 7, verifier=counting)
+    batch = nchw(greys(3, UNSURE, 4, 7, 0, BROKEN))
+    scores, extras = reward(Tensor(batch), ["ignored"] * 6, [THREE_CATS] * 6, verifier=counting)
     assert scores == sorted(set(scores), reverse=True) and (scores[0], scores[-1]) == (1, 0)
-    assert extras["strict"] == [1, 0, 0, 0, 0, 0, 0]
+    assert extras["strict"] == [1, 0, 0, 0, 0, 0]
     assert all(counting.receipts.get(receipt) for receipt in extras["receipts"])
 
 

@@ -69,6 +69,15 @@ def test_detr_serves_the_nouns_that_it_does_not_know(examples):
     assert (result["verdict"], result["models"]) == ("PASS", ["widgets", "facebook/detr-resnet-50"])
 
 
+def test_what_it_clearly_sees_is_not_overruled_by_models_that_see_none(examples):
+    class Unsure(Widgets):
+        def detect(self, pixels, nouns):
+            return [*super().detect(pixels, nouns), Detection("widget", Box(300, 200, 350, 250), 0.5)]
+
+    result = check(Unsure([(0.1, 0.1, 0.5, 0.5)]), examples / "cat.jpg", 2)
+    assert (result["verdict"], result["models"]) == ("HOLD", ["widgets"])
+
+
 def test_its_silence_is_put_to_a_second_model(examples):
     class Blind(Widgets):
         def knows(self, noun):

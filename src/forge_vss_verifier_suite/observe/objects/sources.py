@@ -20,7 +20,7 @@ from ..scene import Scene
 from . import owlvit, phrases, siglip
 from .calibration import probability
 from .colours import colour_cues
-from .detector import detector_for
+from .detector import Supplied, detector_for
 from .fusion import CROPS_FOR_PRESENCE, Observed, fuse, fuse_place
 
 Source = Callable[[Sequence[Question], Sequence[Question]], Evidence]
@@ -163,6 +163,10 @@ class LocalModels:
         def is_clear(noun: str, found: Detections | None) -> bool:
             if found is None or found.present < CLEARLY_PRESENT:
                 return False
+            # Fusion is calibrated for DETR, so it does not overrule what a caller's detector clearly saw.
+            detector, _ = detector_for(self.scene, noun) or (None, None)
+            if isinstance(detector, Supplied):
+                return True
             # DETR alone is never the last word: if its answer left a check open, OWL-ViT is asked.
             alone = found.provisional and self.observed[noun].candidates is None
             return not alone and (noun not in counted or max(found.chances) >= _CLEAR_COUNT)
