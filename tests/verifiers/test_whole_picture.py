@@ -25,9 +25,9 @@ def gaussian(mean, spread):
     return RANDOM.normal(mean, spread, (384, 512, 3)).clip(0, 255).astype(np.uint8)
 
 
-def as_jpeg(pixels):
+def as_jpeg(pixels, quality=60):
     file = io.BytesIO()
-    Image.fromarray(pixels).save(file, "JPEG", quality=60)
+    Image.fromarray(pixels).save(file, "JPEG", quality=quality)
     return file.getvalue()
 
 
@@ -128,6 +128,19 @@ def test_long_rows_and_mounted_figures_are_sheets(examples, rows, columns, gutte
     figure = Image.fromarray(np.pad(pixels, (margins, margins, (0, 0)), constant_values=255))
     ImageDraw.Draw(figure).text((margins[0], 10), "CFG 7" * bool(margins[0]), "black", font_size=30)
     assert sheet(SimpleNamespace(picture=load_image(figure)))[:2] == (rows, columns)
+
+
+@pytest.mark.parametrize("layout", [(1, 2), (2, 2), (1, 4)])
+def test_panels_that_are_alike_along_most_of_their_seams_are_a_sheet(examples, layout):
+    panel = np.array(Image.open(examples / "cat.jpg").resize((256, 256)))
+    panel[:160, [0, 1, 2, -3, -2, -1]] = panel[[0, 1, 2, -3, -2, -1], :160] = 200
+    assert sheet(SimpleNamespace(picture=load_image(np.tile(panel, (*layout, 1)))))[:2] == layout
+
+
+@pytest.mark.parametrize("name", ["cat", "coffee", "astronaut"])
+def test_the_blocks_of_a_poor_jpeg_are_no_seams(examples, name):
+    pixels = np.asarray(Image.open(examples / f"{name}.jpg").resize((512, 512)))
+    assert sheet(SimpleNamespace(picture=load_image(as_jpeg(pixels, quality=20)))) is None
 
 
 def test_round_things_in_rows_are_no_sheet():

@@ -27,6 +27,11 @@ _SEAM_SHARE = 0.45
 """Of a seam's length, since two panels' edges are alike in places."""
 _LONE_SEAM_SHARE = 0.9
 """A wall's corner or a horizon may cross the middle too, so a single seam has to be nearly whole."""
+_OVER_USUAL = 2
+"""How many times as whole a seam is as the edges of a compressed picture's blocks."""
+_JOINT_SHARE = 0.2
+"""Enough of a seam that lies exactly at an even division. A photo's own edges give under 0.1 there."""
+_JPEG_BLOCK = 8
 _PAPER_LEVELS = 8
 """How far a margin may differ from the paper's colour."""
 _TITLE_INK = 0.35
@@ -84,14 +89,37 @@ def _divisions(pixels: NDArray[np.uint8]) -> tuple[int, float]:
     """Into how many equal bands straight seams divide the picture, and how whole the faintest seam is."""
     height = len(pixels)
     for count in range(min(MOST_ACROSS, height // _MIN_PANEL_SIDE), 1, -1):
-        if (share := min(_seam(pixels, height * k // count) for k in range(1, count))) >= _SEAM_SHARE:
+        rows = [height * k // count for k in range(1, count)]
+        if all(_is_joint(pixels, row) for row in rows):
+            return count, 1.0
+        if (share := min(_seam(pixels, row) for row in rows)) >= _SEAM_SHARE:
             return count, share
     return 1, 1.0
 
 
+def _is_joint(pixels: NDArray[np.uint8], row: int) -> bool:
+    """Whether two pictures meet exactly above `row`. Compression leaves like steps at every block's edge."""
+
+    def sharp(row: int) -> float:
+        steps = np.abs(np.diff(pixels[row - 3 : row + 3].astype(np.int16), axis=0)).max(axis=2)
+        return float((steps[2] >= _STEP_RATIO * np.maximum(steps[0], steps[4]) + _STEP_LEVELS).mean())
+
+    usual = np.median([sharp(row + blocks * _JPEG_BLOCK) for blocks in (-2, -1, 1, 2)])
+    return bool(sharp(row) - usual >= _JOINT_SHARE)
+
+
 def _seam(pixels: NDArray[np.uint8], row: int) -> float:
-    """The share of the width over which the sharpest step near `row` runs."""
+    """The share of the width over which the sharpest step near `row` runs, unless such steps are usual."""
     reach = max(round(_SLACK * len(pixels)), 4) + 4
+    share = _sharpest(pixels, row, reach)
+    if share < _SEAM_SHARE:
+        return share
+    others = (_sharpest(pixels, row + side * (2 * reach + _JPEG_BLOCK), _JPEG_BLOCK) for side in (-1, 1))
+    return share if share >= _OVER_USUAL * min(others) else 0
+
+
+def _sharpest(pixels: NDArray[np.uint8], row: int, reach: int) -> float:
+    row = min(max(row, reach), len(pixels) - reach - 1)
     strip = pixels[row - reach : row + reach + 1].astype(np.int16)
     # Steps over two rows, since resizing spreads a seam. A thin gutter has another step on one side.
     steps = np.abs(strip[2:] - strip[:-2]).max(axis=2)
