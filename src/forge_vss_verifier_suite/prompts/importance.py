@@ -23,6 +23,7 @@ _CONTACT = ("on", "inside", "supported_by")
 _DISTANT = nouns.words("background distance backdrop horizon")
 _HUMANOID = nouns.words("statue sculpture figurine doll mannequin puppet action_figure")
 _AROUND = nouns.words("in inside within at of from on through across along among")
+_TABLES = ("table", "desk")
 _PLACES = (Kind.SCENERY, Kind.LANDMARK)
 
 
@@ -182,10 +183,16 @@ def _matters(mention: Mention, subject: Mention, shown: list[Mention]) -> bool:
         return head.kind in AGENTS and head.detectable
     if "wearing" in mention.near_words:
         return False
-    if mention.thing and mention.thing.colour and head.kind in THINGS:
+    if (
+        mention.thing
+        and mention.thing.colour
+        and head.kind in THINGS
+        and not (head.singular in _TABLES and mention.relation == "on")
+    ):
         return True
     if head.singular in nouns.SURFACES and mention.relation in ("on", None) and mention.is_placed:
-        told_apart = subject.head.kind in AGENTS or len(shown) == 2
+        # Around a small thing, a close-up shows no more of a table than its wood.
+        told_apart = subject.head.kind in AGENTS or (len(shown) == 2 and head.singular not in _TABLES)
         return told_apart and subject.phrase.quantity.form != "number" and not subject.head.plural
     if head.kind is Kind.LANDMARK:
         return mention.relation not in ("on", "inside", "near") and not bare
