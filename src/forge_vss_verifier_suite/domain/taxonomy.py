@@ -104,14 +104,19 @@ _WORN = words("""
 _VESSELS = words(
     "plate, saucer, tray, dish, bowl, pan, pot, jar, glass, cup, mug, basket, box, carton, board"
 )
-BACKDROPS = words("sky, air, ground, floor, grass, water, room, interior, road, path, landscape, scenery")
-"""Places that a picture often shows without being about them."""
+BACKDROPS = words("""
+    sky, air, ground, floor, grass, water, room, interior, road, path, landscape, scenery, table, desk,
+    counter, countertop, tabletop, wall
+""")
+"""What a picture often shows without being about it, and in a close-up only as a surface."""
 _PARTS = words("face, eye, wing, text, logo, sticker, sphere")
 """These can be said of almost any box, so they are nothing's rivals."""
 
 
 def _nouns(phrases: Iterable[str]) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(Label.from_text(phrase).noun for phrase in phrases))
+    # The inflector is slow, and these lists are in the singular but for a few words such as "stairs".
+    nouns = (Label.from_text(phrase).noun if phrase.endswith("s") else phrase for phrase in phrases)
+    return tuple(dict.fromkeys(nouns))
 
 
 MEMBERS = {wider: _nouns(words(members)) for wider, members in _MEMBERS.items()}

@@ -123,6 +123,11 @@ def test_a_word_that_the_models_do_not_know_is_never_seen_to_be_absent(verifier,
         assert (check["verdict"], check["reason"]) == ("HOLD", "label_unknown")
 
 
+def test_a_table_that_shows_only_as_a_surface_is_not_ruled_out(verifier, examples):
+    result = verifier.verify_count_containment(examples / "coffee.jpg", {"table": "1+"}, {"cup": "on_table"})
+    assert "FAIL" not in verdicts(result)
+
+
 def test_a_role_that_cannot_be_seen_is_counted_as_a_person(verifier, examples):
     def check(counts):
         return verifier.verify_count_containment(examples / "astronaut.jpg", counts)["checks"][0]

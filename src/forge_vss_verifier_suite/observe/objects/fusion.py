@@ -53,13 +53,13 @@ class Observed:
         return replace(self, candidates=candidates, crops=crops)
 
 
-def fuse(observed: Observed, size: Size) -> Detections:
+def fuse(observed: Observed, size: Size, backdrop: bool = False) -> Detections:
     """The detections of a thing that has edges. Some detector must have been asked."""
     found = observed.candidates
     if found is None:
         assert observed.closed_set is not None
         return observed.closed_set
-    present = float(probability(*presence_cues(observed)))
+    present = max(float(probability(*presence_cues(observed))), _BACKDROP_FROM * backdrop)
     cuts = softmax(weighed("count", count_cues(observed)))
     cues = overlooked_cues(observed)
     chances = cuts @ with_overlooked(probability("missed", cues), probability("more_missed", cues))

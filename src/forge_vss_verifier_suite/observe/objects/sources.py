@@ -193,7 +193,7 @@ class LocalModels:
             return fuse_place(observed, size, noun in BACKDROPS)
         if is_place(noun) or not (observed.closed_set or observed.candidates):
             return observed.closed_set
-        found = fuse(observed, size)
+        found = fuse(observed, size, noun in BACKDROPS)
         _, name = detector_for(self.scene, noun) or (None, None)
         if observed.picture and not name:
             found = replace(found, familiar=phrases.is_familiar(self.scene.sources.networks, noun))
