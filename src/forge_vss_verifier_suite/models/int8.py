@@ -40,7 +40,7 @@ def is_one_sided(layer: Node) -> bool:
     return layer.input_value(0).get_node().get_type_name() in ("Relu", "Gelu", "Swish")
 
 
-def quantise(model: Any, ranges: Mapping[str, NDArray[Any]], weight_bits: int = 8) -> None:
+def quantise(model: Any, ranges: Mapping[str, NDArray[Any]]) -> None:
     """`ranges` holds each channel's step, origin and mean, under the name of one layer that reads them."""
     for first in model.get_ordered_ops():
         if first.get_friendly_name() not in ranges:
@@ -62,7 +62,7 @@ def quantise(model: Any, ranges: Mapping[str, NDArray[Any]], weight_bits: int = 
                 target.replace_source_output(rounded.output(0))
         for layer in layers:
             layer.input(0).replace_source_output(rounded.output(0))
-            _round_weights(layer, step, origin, mean, weight_bits)
+            _round_weights(layer, step, origin, mean)
     model.validate_nodes_and_infer_types()
 
 
@@ -70,13 +70,11 @@ def _round(x: Node, low: float, high: float) -> Node:
     return ops.fake_quantize(x, *map(constant, (low, high, low, high)), 256)
 
 
-def _round_weights(
-    layer: Node, step: NDArray[Any], origin: NDArray[Any], mean: NDArray[Any], bits: int
-) -> None:
+def _round_weights(layer: Node, step: NDArray[Any], origin: NDArray[Any], mean: NDArray[Any]) -> None:
     weights = weights_of(layer)
     flat = weights.reshape(len(weights), len(step), -1)
     scaled = flat * step[:, None]
-    unit = np.abs(scaled).max(axis=(1, 2), keepdims=True).clip(min=1e-12) / (2 ** (bits - 1) - 1)
+    unit = np.abs(scaled).max(axis=(1, 2), keepdims=True).clip(min=1e-12) / 127
     integers = np.rint(scaled / unit)
     # The bias takes up the origin, and what rounding the weights does to the mean input.
     lost = flat.sum(axis=2) @ mean - (integers * unit).sum(axis=2) @ ((mean - origin) / step)

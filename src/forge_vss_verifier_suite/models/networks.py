@@ -135,9 +135,9 @@ class Networks:
         def make() -> memoryview:
             logger.info("compiling %s for this processor", network.name)
             model = network.build(Weights(weights))
-            if arithmetic.weight_bits and network.ranges.exists():
+            if arithmetic.int8 and network.ranges.exists():
                 with np.load(network.ranges) as ranges:
-                    quantise(model, ranges, arithmetic.weight_bits)
+                    quantise(model, ranges)
             # Loading it back takes less memory than keeping the graph that it was made from.
             return memoryview(core.compile_model(model, "CPU", config).export_model().getbuffer())
 

@@ -16,14 +16,14 @@ from .runtime import ops, ov
 class Arithmetic(NamedTuple):
     floats: str
     """`bf16` or `f32`."""
-    weight_bits: int | None
-    """Of the layers that multiply integers, or None where none does."""
+    int8: bool
+    """Whether the layers that have ranges multiply integers."""
 
     def __str__(self) -> str:
-        return f"int{self.weight_bits} and {self.floats}" if self.weight_bits else self.floats
+        return f"int8 and {self.floats}" if self.int8 else self.floats
 
 
-EXACT = Arithmetic("f32", None)
+EXACT = Arithmetic("f32", False)
 
 
 _LIMITS_BELOW_BF16 = ("SSE41", "AVX", "AVX2", "AVX2_VNNI", "AVX2_VNNI_2", "AVX512_CORE", "AVX512_CORE_VNNI")
@@ -48,7 +48,7 @@ def fastest() -> Arithmetic:
     bf16 = ov.Core().get_property("CPU", "INFERENCE_PRECISION_HINT") == ov.Type.bf16
     bf16 = bf16 and _instruction_limit() not in _LIMITS_BELOW_BF16
     x86 = platform.machine().lower() in ("x86_64", "amd64")
-    return Arithmetic("bf16" if bf16 else "f32", 8 if x86 and (bf16 or _has_vnni()) else None)
+    return Arithmetic("bf16" if bf16 else "f32", x86 and (bf16 or _has_vnni()))
 
 
 def _has_vnni() -> bool:
