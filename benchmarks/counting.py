@@ -23,7 +23,7 @@ from forge_vss_verifier_suite.domain.vocabulary import COCO_CLASSES, words
 from forge_vss_verifier_suite.media.image import load_image
 from forge_vss_verifier_suite.models.networks import Networks
 
-from .datasets import Case, cases, held_out, share
+from .datasets import Case, auroc, cases, held_out, share
 
 SUBSETS = ("recent", "open_photos", "fsc147", "generated", "coco_val2017", "vsr", "containment", "rendered")
 SIMILAR_COLOURS = {
@@ -135,8 +135,8 @@ def report(trials: Iterable[tuple[Case, Trial]]) -> None:
     for row, pictures in sorted(rows.items()):
         print(f"| {row} | {summary(pictures.values())} |")
     if all(confidences.values()):
-        auroc = (1 + np.sign(np.subtract.outer(confidences[True], confidences[False])).mean()) / 2
-        print(f"\nConfidence ranks right above wrong count verdicts with an AUROC of {100 * auroc:.0f}.")
+        ranked = auroc(confidences[True], confidences[False])
+        print(f"\nConfidence ranks right above wrong count verdicts with an AUROC of {100 * ranked:.0f}.")
 
 
 def stability(verifier: Verifier, pictures: Iterable[tuple[str, Case]]) -> None:

@@ -3,9 +3,11 @@
 import hashlib
 import json
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
+
+import numpy as np
 
 Case = dict[str, Any]
 
@@ -29,6 +31,11 @@ def held_out(case: Case) -> bool:
         return hashlib.sha256(case["source"].encode()).digest()[4] % 3 == 0
     scene = case.get("scene_id") or case.get("group") or case.get("image") or case["prompt"]
     return hashlib.sha256(scene.encode()).digest()[0] % 3 == 0
+
+
+def auroc(higher: Sequence[float], lower: Sequence[float]) -> float:
+    """How often one of `higher` is above one of `lower`. A tie counts half."""
+    return float(np.sign(np.subtract.outer(higher, lower)).mean() + 1) / 2
 
 
 def share(k: int, n: int) -> str:

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.datasets import Case, cases, held_out, share
+from benchmarks.datasets import Case, auroc, cases, held_out, share
 from forge_vss_verifier_suite import MemoryStore, Verifier
 
 FOLDERS = ("galleries", "tifa")
@@ -19,11 +19,6 @@ TIMEOUT_S = 600
 """So that a busy machine changes no verdict."""
 RESAMPLES = 2000
 SHORT_PROMPT_WORDS = 25
-
-
-def auroc(scores: np.ndarray, faithful: np.ndarray) -> float:
-    """How often a faithful picture scores above an unfaithful one. A tie counts half."""
-    return float(np.sign(scores[faithful, None] - scores[~faithful]).mean() + 1) / 2
 
 
 def auroc_with_interval(rows: Sequence[Case], key: str) -> str:
@@ -35,9 +30,13 @@ def auroc_with_interval(rows: Sequence[Case], key: str) -> str:
     groups = [np.flatnonzero(prompts == prompt) for prompt in range(prompts.max() + 1)]
     draws = np.random.default_rng(0).integers(len(groups), size=(RESAMPLES, len(groups)))
     samples = (np.concatenate([groups[i] for i in draw]) for draw in draws)
-    values = [auroc(scores[s], faithful[s]) for s in samples if 0 < faithful[s].sum() < len(s)]
+    values = [
+        auroc(scores[s][faithful[s]], scores[s][~faithful[s]])
+        for s in samples
+        if 0 < faithful[s].sum() < len(s)
+    ]
     low, high = np.percentile(values, [2.5, 97.5])
-    return f"{100 * auroc(scores, faithful):.0f} ({100 * low:.0f}-{100 * high:.0f})"
+    return f"{100 * auroc(scores[faithful], scores[~faithful]):.0f} ({100 * low:.0f}-{100 * high:.0f})"
 
 
 def report(title: str, rows: Sequence[Case]) -> None:

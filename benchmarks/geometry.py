@@ -20,7 +20,7 @@ from forge_vss_verifier_suite.domain.geometry import Box
 from forge_vss_verifier_suite.media.image import load_image
 
 from . import warps
-from .datasets import Case, cases, held_out, share
+from .datasets import Case, auroc, cases, held_out, share
 
 VERIFIERS = ("perspective_depth", "shadow_light")
 REAL = "Real photographs"
@@ -134,8 +134,10 @@ class Scorecard:
         for name, hits in self.hits.items():
             print(f"{name}: {share(sum(hits), len(hits))} of {len(hits)}")
         for name, values in self.rankings.items():
-            order = np.sign(np.subtract.outer(values["generated"], values["real"]))
-            print(f"AUROC of {name}, {order.shape} generated and real: {(order.mean() + 1) / 2:.2f}")
+            generated, real = values["generated"], values["real"]
+            print(
+                f"AUROC of {name}, {len(generated)} generated, {len(real)} real: {auroc(generated, real):.2f}"
+            )
 
 
 def main() -> None:

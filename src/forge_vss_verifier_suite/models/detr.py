@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..domain.geometry import Size
+from ..domain.probabilities import sigmoid, softmax
 from ..media.picture import Pixels, resize
 from .graph import (
     IMAGENET,
@@ -123,7 +124,6 @@ def run_detr(networks: Networks, pixels: Pixels, side: int) -> Queries:
     columns, rows = round(side * stretch / _STRIDE), round(side / stretch / _STRIDE)
     scaled = resize(pixels, Size(columns * _STRIDE, rows * _STRIDE))
     (logits,), (raw_boxes,) = networks.run(NETWORK, scaled[None], _positions(rows, columns))
-    odds = np.exp(logits - logits.max(axis=1, keepdims=True))
-    centre, extent = np.split(1 / (1 + np.exp(-raw_boxes)), 2, axis=1)
+    centre, extent = np.split(sigmoid(raw_boxes), 2, axis=1)
     corners = np.hstack([centre - extent / 2, centre + extent / 2]).clip(0, 1)
-    return Queries((odds / odds.sum(axis=1, keepdims=True))[:, CLASS_OUTPUTS], corners)
+    return Queries(softmax(logits)[:, CLASS_OUTPUTS], corners)

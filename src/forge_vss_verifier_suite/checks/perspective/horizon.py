@@ -4,6 +4,7 @@ import numpy as np
 
 from ...domain.lines import Floats
 from ...domain.outcomes import Outcome, failed, held, not_applicable, passed
+from ...domain.probabilities import sigmoid
 from ...domain.structure import Family, Structure, Wall, possible_horizons
 from ..deviation import with_deviation
 from .conflict import conflict, family_record
@@ -51,7 +52,7 @@ def check_shared_horizon(structure: Structure) -> Outcome:
     if _parallel_projection(zenith, walls):
         message = "The lines of each wall are parallel, as in an isometric view, which has no horizon."
         return not_applicable(KIND, message, reason="parallel_projection")
-    fault = float(np.exp(-np.logaddexp(0, -evidence.log_odds().min())))
+    fault = float(sigmoid(evidence.log_odds().min()))
     if fault >= HOLDS_FROM:
         return _disagreement(structure, zenith, evidence, fault)
     degrees, uncertainty = _deviation(evidence)

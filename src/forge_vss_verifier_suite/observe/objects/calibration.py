@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from ...domain.lines import Floats
+from ...domain.probabilities import sigmoid
 
 Cues = Mapping[str, Floats | float]
 
@@ -20,14 +21,4 @@ def weighed(fit: str, cues: Cues) -> Floats:
 
 
 def probability(fit: str, cues: Cues) -> Floats:
-    return np.asarray((1 + np.tanh(weighed(fit, cues) / 2)) / 2)
-
-
-def log_odds(probabilities: Floats | float) -> Floats:
-    clipped = np.clip(probabilities, 0.002, 0.998)
-    return np.asarray(np.log(clipped / (1 - clipped)))
-
-
-def softmax(logits: Floats) -> Floats:
-    odds = np.exp(logits - logits.max(axis=-1, keepdims=True))
-    return np.asarray(odds / odds.sum(axis=-1, keepdims=True))
+    return sigmoid(weighed(fit, cues))

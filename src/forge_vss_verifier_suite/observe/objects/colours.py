@@ -8,11 +8,12 @@ import numpy as np
 from ...domain.geometry import Size
 from ...domain.labels import COLOURS
 from ...domain.lines import Floats
+from ...domain.probabilities import log_odds, softmax
 from ...media.picture import Pixels, resize
 from ...models import siglip
 from ...models.clip import Embeddings
 from . import phrases
-from .calibration import Cues, log_odds, softmax
+from .calibration import Cues
 
 # Hue in degrees, saturation and value, each from and to. The ranges overlap as the words do.
 _RANGES = {

@@ -9,11 +9,12 @@ import numpy as np
 from ...domain.geometry import Box, Size
 from ...domain.lines import Floats
 from ...domain.objects import Detections, Doubt, Instance, count_chances, likeliest_first
+from ...domain.probabilities import log_odds
 from ...domain.vocabulary import COCO_CLASSES, EASILY_MISSED, NEIGHBOURS
 from ...models.detr import Queries, run_detr
+from ..boxes import areas, at_edge, mostly_cut, overlaps
 from ..scene import Scene
-from .boxes import areas, at_edge, mostly_cut, overlaps
-from .calibration import log_odds, probability
+from .calibration import probability
 
 SIDE = 480
 """Counts are as good at this size as at 608 px, in 60% of the time."""

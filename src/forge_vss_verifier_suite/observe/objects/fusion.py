@@ -9,8 +9,9 @@ import numpy as np
 from ...domain.geometry import Box, Size
 from ...domain.lines import Floats
 from ...domain.objects import Detections, Doubt, Instance
-from .boxes import areas, mostly_cut, overlaps
-from .calibration import Cues, log_odds, probability, softmax, weighed
+from ...domain.probabilities import log_odds, softmax
+from ..boxes import areas, mostly_cut, overlaps
+from .calibration import Cues, probability, weighed
 from .owlvit import Candidates
 from .siglip import Match
 

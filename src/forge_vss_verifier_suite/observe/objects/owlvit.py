@@ -12,9 +12,9 @@ from ...domain.objects import Detections
 from ...domain.taxonomy import PEOPLE, is_person
 from ...models import owlvit
 from ...models.clip import Embeddings, unit
+from ..boxes import areas, overlaps
 from ..scene import Scene
 from . import phrases
-from .boxes import areas, overlaps
 
 MOST_CANDIDATES = 40
 _CONSIDERED = 150

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...domain.lines import Floats
+from ...domain.probabilities import softmax
 from ...domain.taxonomy import PEOPLE, is_place
 from ...domain.vocabulary import PLACES
 from ...media.picture import Pixels
@@ -15,7 +16,6 @@ from ...models import siglip
 from ...models.clip import Embeddings
 from ..scene import Scene
 from . import phrases
-from .calibration import softmax
 
 _CONTEXT = 0.08
 """The margin round a crop, as a share of the box."""

@@ -9,10 +9,11 @@ import cv2
 import numpy as np
 
 from ...domain.lines import Floats
+from ...domain.probabilities import sigmoid
 from ...models.networks import Networks
 from ...models.shadows import MATCHER
 from .crops import RadialCrop, warp
-from .segmentation import CAST, Segmentation, sigmoid
+from .segmentation import CAST, Segmentation
 
 SECTOR = float(np.cos(np.radians(22)))
 """Votes for a tip count together when the cosine between their directions is above this."""

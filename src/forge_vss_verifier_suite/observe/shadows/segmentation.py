@@ -9,7 +9,9 @@ import numpy as np
 
 from ...domain.geometry import Size
 from ...domain.lines import Floats
+from ...domain.probabilities import sigmoid
 from ...models.shadows import segment
+from ..boxes import overlaps
 from ..features import features
 from ..scene import Scene
 
@@ -97,18 +99,10 @@ class Segmentation:
         return np.asarray(np.clip(boxes, 0, np.tile(self.size, 2)))
 
 
-def sigmoid(logits: Floats) -> Floats:
-    return np.asarray(0.5 + 0.5 * np.tanh(0.5 * logits))
-
-
 def iou(boxes: Floats, box: Floats) -> Floats:
     """Boxes are first widened in proportion to their height, or no two votes for a pole would agree."""
     boxes, box = (b + (b[..., 3:] - b[..., 1:2]) * _WIDENING for b in (boxes, box))
-    sides = np.maximum(np.minimum(boxes[..., 2:], box[2:]) - np.maximum(boxes[..., :2], box[:2]), 0)
-    shared, own, other = (
-        s[..., 0] * s[..., 1] for s in (sides, boxes[..., 2:] - boxes[..., :2], box[2:] - box[:2])
-    )
-    return np.asarray(shared / (own + other - shared + 1e-9))
+    return overlaps(boxes.reshape(-1, 4), box[None])[1].reshape(boxes.shape[:-1])
 
 
 def segmentation(scene: Scene, patches: int) -> Segmentation:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ...domain.lines import Floats
+from ..domain.lines import Floats
 
 
 def areas(boxes: Floats) -> Floats:
