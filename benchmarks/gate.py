@@ -30,11 +30,8 @@ def auroc_with_interval(rows: Sequence[Case], key: str) -> str:
     groups = [np.flatnonzero(prompts == prompt) for prompt in range(prompts.max() + 1)]
     draws = np.random.default_rng(0).integers(len(groups), size=(RESAMPLES, len(groups)))
     samples = (np.concatenate([groups[i] for i in draw]) for draw in draws)
-    values = [
-        auroc(scores[s][faithful[s]], scores[s][~faithful[s]])
-        for s in samples
-        if 0 < faithful[s].sum() < len(s)
-    ]
+    split = ((scores[s][faithful[s]], scores[s][~faithful[s]]) for s in samples)
+    values = [auroc(good, bad) for good, bad in split if len(good) and len(bad)]
     low, high = np.percentile(values, [2.5, 97.5])
     return f"{100 * auroc(scores[faithful], scores[~faithful]):.0f} ({100 * low:.0f}-{100 * high:.0f})"
 
